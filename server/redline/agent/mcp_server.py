@@ -1,0 +1,67 @@
+"""`redline mcp`: the tools, served over standard input and output."""
+
+from dataclasses import replace
+from typing import Any
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from redline import __version__
+from redline.agent.session import Session
+from redline.agent.tools import INSTRUCTIONS, TOOLS, schema
+from redline.review.calls import Caller
+
+_CLIENT_NAMES = {
+    "claude-code": "Claude Code",
+    "codex-mcp-client": "Codex",
+    "gemini-cli-mcp-client": "Gemini CLI",
+}
+
+
+def create_server(session: Session, caller: Caller) -> Server[Any]:
+    """A caller with no name takes the one that the MCP client gives."""
+
+    async def list_tools(
+        _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=tool.name,
+                    description=f"{tool.summary} {tool.guidance}",
+                    input_schema=schema(tool.parameters),
+                    annotations=types.ToolAnnotations(
+                        read_only_hint=tool.read_only, open_world_hint=False
+                    ),
+                )
+                for tool in TOOLS.values()
+            ]
+        )
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        client = context.session.client_params
+        name = caller.agent or (client and client.client_info.name) or "agent"
+        named = replace(caller, agent=_CLIENT_NAMES.get(name, name))
+        reply = await session.call(named, params.name, params.arguments or {})
+        # Text alone: in several clients, structured content displaces it.
+        return types.CallToolResult(
+            content=[types.TextContent(text=reply.render())], is_error=reply.status == "refused"
+        )
+
+    return Server(
+        "redline",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+async def serve(session: Session, caller: Caller) -> None:
+    server = create_server(session, caller)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,0 +1,1 @@
+"""The local connection between an agent's process and a reviewer."""

@@ -1,0 +1,105 @@
+"""An agent's end of the bridge: connections to reviewers, kept for the next call."""
+
+import asyncio
+import json
+import socket
+import sys
+from typing import Any
+
+from redline.bridge.registry import PROTOCOL, Entry
+from redline.review.calls import Caller
+from redline.review.limits import MAX_REQUEST_BYTES
+from redline.review.reply import Refusal, Reply
+
+CONNECT_SECONDS = 10
+# What a reviewer may take on top of the wait that the caller asked for.
+WORK_SECONDS = 60
+
+_Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
+class Unreachable(Exception):
+    """The reviewer did not get the call."""
+
+
+class Lost(Exception):
+    """The reviewer may have got the call, but gave no reply."""
+
+
+class Client:
+    def __init__(self) -> None:
+        self._idle: dict[str, list[_Connection]] = {}
+
+    async def call(
+        self, entry: Entry, method: str, caller: Caller, arguments: dict[str, Any]
+    ) -> Reply:
+        if entry.protocol != PROTOCOL:
+            raise Refusal(
+                "no_editor",
+                f"The reviewer runs Redline {entry.version}, which this command cannot talk to. "
+                "Ask the developer to restart the editor and the agent.",
+            )
+        call = {"method": method, "caller": vars(caller), "arguments": arguments}
+        line = json.dumps(call, ensure_ascii=False).encode(errors="surrogatepass") + b"\n"
+        if len(line) > MAX_REQUEST_BYTES:
+            raise Refusal(
+                "too_large", f"A call can hold {MAX_REQUEST_BYTES >> 20} MB at most. Split it."
+            )
+        reader, writer = await self._connection(entry)
+        answer = b""
+        try:
+            async with asyncio.timeout(arguments.get("wait_seconds", 0) + WORK_SECONDS):
+                writer.write(line)
+                answer = await reader.readuntil()
+        except (OSError, EOFError):
+            raise Lost from None
+        finally:
+            if not answer:
+                writer.close()
+        self._idle.setdefault(entry.id, []).append((reader, writer))
+        return Reply(**json.loads(answer))
+
+    async def reachable(self, entry: Entry) -> bool:
+        try:
+            connection = await self._connection(entry)
+        except Unreachable:
+            return False
+        self._idle.setdefault(entry.id, []).append(connection)
+        return True
+
+    def close(self) -> None:
+        while self._idle:
+            for _, writer in self._idle.popitem()[1]:
+                writer.close()
+
+    async def _connection(self, entry: Entry) -> _Connection:
+        while idle := self._idle.get(entry.id):
+            reader, writer = idle.pop()
+            if not reader.at_eof():
+                return reader, writer
+            writer.close()
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                return await _connect(entry)
+        except (ConnectionRefusedError, FileNotFoundError):
+            if entry.host == socket.gethostname():  # A home folder can be shared.
+                entry.remove()
+            raise Unreachable from None
+        except (OSError, EOFError, TypeError, OverflowError):
+            raise Unreachable from None
+
+
+async def _connect(entry: Entry) -> _Connection:
+    limit = MAX_REQUEST_BYTES
+    if sys.platform != "win32" and isinstance(entry.address, str):
+        reader, writer = await asyncio.open_unix_connection(entry.address, limit=limit)
+    else:
+        reader, writer = await asyncio.open_connection("127.0.0.1", entry.address, limit=limit)
+    try:
+        writer.write(entry.knock.encode())
+        if await reader.readexactly(len(entry.answer)) != entry.answer.encode():
+            raise ConnectionRefusedError
+    except BaseException:
+        writer.close()
+        raise
+    return reader, writer

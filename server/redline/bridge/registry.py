@@ -1,0 +1,61 @@
+"""The list of running reviewers: one small file each, in Redline's private folder."""
+
+import contextlib
+import json
+import os
+import socket
+from dataclasses import asdict, dataclass, field
+
+from redline import __version__
+from redline.workspace.home import home, private_folder
+
+# Raised whenever the messages between an agent's process and a reviewer change.
+PROTOCOL = 1
+FOLDER = "reviewers"
+
+
+@dataclass
+class Entry:
+    id: str
+    name: str  # of the editor, or "terminal"
+    folders: list[str]
+    address: str | int = ""  # a Unix socket, or a loopback port
+    # The caller sends one secret and the reviewer the other. So neither takes a stranger for
+    # its peer, even where a port is open to all users, or was reused after a crash.
+    knock: str = field(default_factory=lambda: os.urandom(16).hex())
+    answer: str = field(default_factory=lambda: os.urandom(16).hex())
+    pid: int = field(default_factory=os.getpid)
+    host: str = field(default_factory=socket.gethostname)
+    version: str = __version__
+    protocol: int = PROTOCOL
+
+    def publish(self) -> None:
+        path = os.path.join(private_folder(FOLDER), f"{self.id}.json")
+        with open(path + ".new", "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as f:
+            json.dump(asdict(self), f)
+        os.replace(path + ".new", path)
+
+    def remove(self) -> None:
+        for suffix in ("json", "sock"):
+            with contextlib.suppress(OSError):
+                os.unlink(os.path.join(home(), FOLDER, f"{self.id}.{suffix}"))
+
+
+def entries() -> list[Entry]:
+    """Some may belong to reviewers that were killed; only connecting tells."""
+    folder = os.path.join(home(), FOLDER)
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+    except OSError:
+        return []
+    found = []
+    for name in names:
+        with (
+            contextlib.suppress(OSError, ValueError, TypeError, KeyError),
+            open(os.path.join(folder, name), "rb", buffering=0) as file,
+        ):
+            stored = json.loads(file.readall())
+            entry = Entry(**{key: stored[key] for key in Entry.__dataclass_fields__})
+            if entry.id == name.removesuffix(".json") and all(map(os.path.isabs, entry.folders)):
+                found.append(entry)
+    return found

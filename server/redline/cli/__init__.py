@@ -1,0 +1,1 @@
+"""The `redline` command. Each subcommand imports only what it needs."""

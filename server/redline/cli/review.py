@@ -1,0 +1,58 @@
+"""`redline review`."""
+
+import argparse
+import asyncio
+import os
+import sys
+
+from redline.cli.common import folder
+from redline.review.settings import DEFAULT_EXCLUDE, Settings
+from redline.workspace.disk import encoding_named
+from redline.workspace.paths import project_root
+
+
+def encoding(value: str) -> str:
+    try:
+        encoding_named(value)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{value} is not a known text encoding") from None
+    return value
+
+
+def configure(_name: str, parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "folder",
+        nargs="?",
+        type=folder,
+        metavar="DIR",
+        help="the folder to serve (default: the git work tree, else the working directory)",
+    )
+    globs = {"--auto-accept": "accept edits to these files unasked", "--exclude": "more to refuse"}
+    for flag, about in globs.items():
+        add(flag, action="append", default=[], metavar="GLOB", help=about)
+    add("--encoding", type=encoding, default="utf-8", help="of files that have no byte order mark")
+    add(
+        "--stale-edits",
+        choices=("refuse", "rebase"),
+        default="refuse",
+        help="rebase carries an edit over changes that did not touch its match",
+    )
+
+
+def run(_name: str, options: argparse.Namespace) -> int:
+    from redline.terminal.app import review
+
+    interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    if not interactive and not options.auto_accept:
+        print("redline review needs a terminal, or --auto-accept GLOB.", file=sys.stderr)
+        return 2
+    settings = Settings(
+        auto_accept=tuple(options.auto_accept),
+        exclude=(*DEFAULT_EXCLUDE, *options.exclude),
+        stale_edits=options.stale_edits,
+        encoding=options.encoding,
+    )
+    served = options.folder or project_root(os.getcwd())
+    asyncio.run(review(served, settings, interactive=interactive))
+    return 0

@@ -1,0 +1,1 @@
+"""The reviewer that is a language server. Only this package knows LSP."""

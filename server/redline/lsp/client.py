@@ -1,0 +1,72 @@
+"""What the server asks of the editor. Every request has a time limit."""
+
+import asyncio
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from redline.lsp.ranges import to_ranges
+from redline.lsp.wire import Json
+from redline.review.reply import Refusal
+from redline.review.reviewer import Plan
+from redline.text.text import to_str
+
+REQUEST_SECONDS = 20
+ANNOTATION = "redline"
+
+
+class Client:
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        capabilities = server.client_capabilities
+        experimental = capabilities.experimental
+        declared = experimental.get("redline") if isinstance(experimental, dict) else None
+        own = declared if isinstance(declared, dict) else {}
+        self.draws = own.get("previews") is True
+        self.manages_documents = own.get("documents") is True
+        self.units = str(types.PositionEncodingKind(server.workspace.position_encoding).value)
+        workspace = capabilities.workspace or types.WorkspaceClientCapabilities()
+        edits = workspace.workspace_edit
+        self._annotates = edits is not None and edits.change_annotation_support is not None
+        self.refreshes_lenses = bool(workspace.code_lens and workspace.code_lens.refresh_support)
+        self.has_configuration = bool(workspace.configuration)
+
+    def notify(self, method: str, params: Json) -> None:
+        self._server.protocol.notify(method, params)
+
+    def say(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        # Editors turn [label](target) in a message into a link, which may run a command.
+        inert = message.replace("](", "] (")
+        self._server.window_show_message(types.ShowMessageParams(kind, f"Redline: {inert}"))
+
+    async def ask(self, method: str, params: object, seconds: float = REQUEST_SECONDS) -> Any:
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._server.protocol.send_request_async(method, params)
+        except (TimeoutError, JsonRpcException) as error:
+            how = "did not answer" if isinstance(error, TimeoutError) else "failed on"
+            raise Refusal(
+                "no_editor", f"The editor {how} {method}. Read the file to see what it holds now."
+            ) from None
+
+    async def apply(self, plans: dict[str, Plan], label: str) -> bool:
+        """One edit for all the documents, which the editor refuses if any version has moved."""
+        # VS Code shrinks an edit without an annotation in a worker, and drops its version on the
+        # way. That misplaces it if the developer is typing.
+        annotation = {"annotationId": ANNOTATION} if self._annotates else {}
+        changes = []
+        for uri, plan in plans.items():
+            ranges = to_ranges(plan.snapshot.text, [edit[:2] for edit in plan.edits], self.units)
+            edits = [
+                {"range": span, "newText": to_str(edit.data), **annotation}
+                for span, edit in zip(ranges, plan.edits, strict=True)
+            ]
+            document = {"uri": uri, "version": plan.snapshot.number}
+            changes.append({"textDocument": document, "edits": edits})
+        edit: Json = {"documentChanges": changes}
+        if annotation:
+            edit["changeAnnotations"] = {ANNOTATION: {"label": label, "needsConfirmation": False}}
+        result = await self.ask(types.WORKSPACE_APPLY_EDIT, {"label": label, "edit": edit})
+        return bool(result and result.get("applied"))

@@ -1,0 +1,1 @@
+"""Proposals and their review. Does no I/O of its own: a `Reviewer` does that for it."""

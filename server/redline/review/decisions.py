@@ -1,0 +1,262 @@
+"""Carries out the developer's decisions: apply, save, then tell the agent."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from redline.review import outcome
+from redline.review.limits import MAX_PENDING
+from redline.review.planning import Amendment, amended_changes, changes_of
+from redline.review.problems import introduced
+from redline.review.proposal import FileChange, Hunk, Proposal, mark
+from redline.review.record import Ledger
+from redline.review.recording import record_of
+from redline.review.reply import Refusal, Reply
+from redline.review.reviewer import Plan, Reviewer
+from redline.review.snapshot import Snapshot, Versions
+from redline.review.undo import Step
+
+ATTEMPTS = 10
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a decision covers: some hunks, else one file, else the whole proposal."""
+
+    hunks: frozenset[int] | None = None
+    path: str | None = None
+    note: str = ""
+    amendments: dict[str, Amendment] = field(default_factory=dict)
+
+    def within(self, proposal: Proposal) -> dict[FileChange, list[Hunk]]:
+        chosen = {
+            file: [hunk for hunk in file.hunks if self.hunks is None or hunk.id in self.hunks]
+            for file in proposal.files
+            if self.path in (None, file.path)
+        }
+        return {file: hunks for file, hunks in chosen.items() if hunks}
+
+
+class Decisions:
+    def __init__(self, reviewer: Reviewer, ledger: Ledger) -> None:
+        self.reviewer = reviewer
+        self.ledger = ledger
+        self.queue = reviewer.queue
+        self.versions = Versions()
+        # Held while a text is read or changed, so that no call sees an edit half applied.
+        self.lock = asyncio.Lock()
+        self.recent: OrderedDict[str, tuple[list[str], Reply]] = OrderedDict()
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self.queue.on_stale = self._went_stale
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def accept(self, proposal: Proposal, choice: Choice) -> bool:
+        """Says whether anything landed. Cancelling the caller does not stop it halfway."""
+        return await asyncio.shield(self.start_accepting(proposal, choice))
+
+    def start_accepting(self, proposal: Proposal, choice: Choice) -> "asyncio.Task[bool]":
+        return self.spawn(self._accept(proposal, choice))
+
+    async def reject(self, proposal: Proposal, choice: Choice) -> None:
+        async with self.lock:
+            hunks = [hunk for each in choice.within(proposal).values() for hunk in each]
+            pending = [hunk for hunk in hunks if hunk.state == "pending"]
+            mark(pending, "rejected")
+            _note(proposal, choice, pending)
+            await self._settle(proposal)
+
+    async def withdraw(self, proposal: Proposal) -> None:
+        async with self.lock:
+            mark(list(proposal.hunks()), "withdrawn")
+            await self._settle(proposal)
+
+    def show(self, proposal: Proposal) -> None:
+        """Puts the proposal before the developer, as it now stands."""
+        proposal.automatic = False
+        self.queue.on_change()
+        self._record(proposal, outcome.interrupted(proposal, applying=False), final=False)
+
+    async def _accept(self, proposal: Proposal, choice: Choice) -> bool:
+        async with self.lock:
+            chosen = choice.within(proposal)
+            pending = [h for hunks in chosen.values() for h in hunks if h.state == "pending"]
+            try:
+                if pending:
+                    await self._apply(proposal, chosen, choice)
+            except Exception as error:
+                proposal.failure = as_refusal(error)
+                mark(list(proposal.hunks()), "withdrawn")
+                self._tell(proposal, f"The edit was not applied. {proposal.failure.message}")
+            landed = [hunk for hunk in pending if hunk.state == "accepted"]
+            _note(proposal, choice, [hunk for hunk in pending if hunk.state != "pending"])
+            await self._settle(proposal)
+            return bool(landed)
+
+    async def _apply(
+        self, proposal: Proposal, chosen: dict[FileChange, list[Hunk]], choice: Choice
+    ) -> None:
+        if not proposal.automatic:
+            self._record(proposal, outcome.interrupted(proposal, applying=True), final=False)
+        for _ in range(ATTEMPTS):
+            files = [f for f, hunks in chosen.items() if any(h.state == "pending" for h in hunks)]
+            if not files:
+                return
+            snapshots = {file: await self._snapshot(proposal, file) for file in files}
+            hunks = [hunk for each in chosen.values() for hunk in each]
+            if any(hunk.state == "stale" for hunk in hunks):
+                mark(hunks, "stale")
+                self._tell(proposal, "The text has changed since this was proposed. Not applied.")
+                return
+            if any(file.text is not now.text for file, now in snapshots.items()):
+                continue  # A keystroke came while another file was being checked.
+            plans = [self._plan(file, chosen[file], snapshots[file], choice) for file in files]
+            if None in plans:
+                self._tell(
+                    proposal,
+                    "The file has changed in the places that you amended, so nothing was applied. "
+                    "Copy what you need, close the amendment and open it again.",
+                )
+                return
+            for file in files:
+                if not (file.steps or file.creates or file.deletes):
+                    file.problems_before = self.reviewer.problems(file.path, fresh=False)
+            await self.reviewer.apply(list(filter(None, plans)), proposal.caller.agent)
+        if any(hunk.state == "pending" for each in chosen.values() for hunk in each):
+            self._tell(proposal, "The text kept changing, so nothing was applied. Accept again.")
+
+    async def _snapshot(self, proposal: Proposal, file: FileChange) -> Snapshot:
+        if self.reviewer.admit(file.spelled, proposal.caller) != file.path:
+            raise Refusal(
+                "stale_version", f"{file.spelled} now leads to another file. Read it again."
+            )
+        now = await self.reviewer.snapshot(file.path)
+        if not file.creates:
+            return now.require_file()
+        if now.exists:
+            mark(file.hunks, "stale")
+        return now
+
+    def _plan(
+        self, file: FileChange, chosen: list[Hunk], now: Snapshot, choice: Choice
+    ) -> Plan | None:
+        hunks = [hunk for hunk in chosen if hunk.state == "pending"]
+        amendment = choice.amendments.get(file.path) if choice.hunks is None else None
+        changes = amended_changes(file, amendment) if amendment else changes_of(hunks)
+        if changes is None:
+            return None
+        self.reviewer.check(now, changes, [])
+        landed = partial(self._landed, file, hunks, amendment is not None)
+        return Plan(now, changes, landed, file.deletes and not amendment)
+
+    def _landed(self, file: FileChange, hunks: list[Hunk], amended: bool, plan: Plan) -> None:
+        file.land(hunks, plan.result)
+        file.amended |= amended
+        file.written = plan.snapshot.on_disk
+        file.steps.append(Step(plan.snapshot.text, plan.changes, plan.result))
+        self.queue.follow(file.path, plan.result, plan.snapshot.text, plan.changes)
+
+    def _went_stale(self, proposal: Proposal) -> None:
+        async def settle() -> None:
+            async with self.lock:
+                await self._settle(proposal)
+
+        self.queue.on_change()
+        self.spawn(settle())
+
+    async def _settle(self, proposal: Proposal) -> None:
+        """Saves the files that are decided, and closes the proposal once all are."""
+        if proposal.closing:
+            return
+        proposal.closing = not proposal.has("pending")
+        if not proposal.automatic:
+            self.queue.on_change()
+        for file in proposal.files:
+            if file.steps and file.unsaved_because is None and not file.having("pending"):
+                try:
+                    saving = not file.written
+                    file.unsaved_because = await self.reviewer.save(file.path) if saving else ""
+                except Exception as error:
+                    file.unsaved_because = as_refusal(error).message
+        if proposal.closing:
+            self.spawn(self._close(proposal))
+        else:
+            self.show(proposal)
+
+    async def _close(self, proposal: Proposal) -> None:
+        try:
+            findings = await self._findings(proposal)
+            numbers = {
+                file.path: self.reviewer.number(file.path)
+                for file in proposal.files
+                if not file.deletes and self._reachable(proposal, file)
+            }
+            reply = outcome.concluded(proposal, self.versions, numbers, findings)
+        except Exception as error:
+            reply = as_refusal(error).reply
+        self.queue.remove(proposal)
+        self.recent[proposal.id] = [file.path for file in proposal.files], reply
+        if len(self.recent) > MAX_PENDING:
+            self.recent.popitem(last=False)
+        proposal.outcome.set_result(reply)
+        await asyncio.sleep(0.001)  # The reply goes out first.
+        self._record(proposal, reply, final=True)
+        self.queue.on_outcome(proposal)
+
+    async def _findings(self, proposal: Proposal) -> outcome.Findings:
+        asked = [
+            (file, file.problems_before, self.reviewer.problems(file.path, fresh=True))
+            for file in proposal.files
+            if file.steps and file.problems_before
+        ]
+        findings: outcome.Findings = {}
+        for file, first, second in asked:
+            if second:
+                before, after = await first, await second
+                known = before is not None and after is not None
+                findings[file] = introduced(before or [], after or []) if known else None
+        return findings
+
+    def _reachable(self, proposal: Proposal, file: FileChange) -> bool:
+        """A reply quotes the file, so the fence must still let the agent in."""
+        try:
+            return self.reviewer.admit(file.spelled, proposal.caller) == file.path
+        except Refusal:
+            return False
+
+    def _tell(self, proposal: Proposal, message: str) -> None:
+        if not proposal.automatic:
+            self.reviewer.tell(message)
+
+    def _record(self, proposal: Proposal, reply: Reply, *, final: bool) -> None:
+        self.ledger.put(record_of(proposal, reply, final=final))
+
+
+def as_refusal(error: Exception) -> Refusal:
+    """A fault of Redline's own must still end in an answer."""
+    if isinstance(error, Refusal):
+        return error
+    logger.error("unexpected error", exc_info=error)
+    return Refusal(
+        "write_failed",
+        f"Redline met an unexpected {type(error).__name__}; its log has the details. "
+        "Read the file to see what it holds now.",
+    )
+
+
+def _note(proposal: Proposal, choice: Choice, decided: list[Hunk]) -> None:
+    if choice.note and decided:
+        if len(decided) == proposal.size or (choice.hunks is None and choice.path is None):
+            proposal.notes.append(choice.note)
+        else:
+            decided[0].note = choice.note

@@ -1,0 +1,11 @@
+"""Sizes past which a call is refused with `too_large`, and the agent's defaults."""
+
+MAX_FILE_BYTES = 50 * 2**20
+MAX_REQUEST_BYTES = 64 * 2**20
+MAX_EDITS = 1_000
+MAX_REPLACEMENTS = 100_000
+MAX_PENDING = 200
+
+DEFAULT_WAIT_SECONDS = 45
+MAX_WAIT_SECONDS = 3_600
+DEFAULT_PAGE_BYTES = 24_000

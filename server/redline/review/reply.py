@@ -1,0 +1,72 @@
+"""The answer to an agent's call, and the refusal that any layer may raise."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["ok", "accepted", "partial", "rejected", "pending", "withdrawn", "refused"]
+Code = Literal[
+    "version_required",
+    "stale_version",
+    "not_found",
+    "ambiguous",
+    "empty_old_string",
+    "no_change",
+    "overlapping_edits",
+    "relative_path",
+    "invalid_request",
+    "unknown_proposal",
+    "file_not_found",
+    "not_text",
+    "read_only",
+    "too_large",
+    "encoding",
+    "disk_conflict",
+    "write_failed",
+    "outside_workspace",
+    "excluded",
+    "no_editor",
+]
+Fields = dict[str, str | int]
+
+_BARE = re.compile(r'[^\s"\x00-\x1f]+')
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass
+class Reply:
+    status: Status
+    fields: Fields = field(default_factory=dict)
+    body: str = ""
+    files: list[Fields] = field(default_factory=list)  # only when it is about several
+
+    def render(self) -> str:
+        head = f"{self.status} {_pairs(self.fields)}".rstrip()
+        text = "\n".join(filter(None, [head, *map(_pairs, self.files), self.body]))
+        return _SURROGATE.sub("\ufffd", text)
+
+
+def _pairs(fields: Fields) -> str:
+    return " ".join(
+        f"{key}={value if _BARE.fullmatch(str(value)) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in fields.items()
+    )
+
+
+def yes_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Refusal(Exception):
+    """A call that cannot go ahead. The message says what to do next."""
+
+    def __init__(self, code: Code, message: str, **fields: str | int) -> None:
+        super().__init__(message)
+        self.code: Code = code
+        self.message = message
+        self.reply = Reply("refused", {"code": code, **fields}, message)

@@ -1,0 +1,76 @@
+"""What an accept changed, kept so that it can be taken back from a text that has moved on."""
+
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from redline.review.record import Spot, Undo
+from redline.review.reply import Refusal
+from redline.text.change import Change
+from redline.text.search import Haystack
+from redline.text.text import Text, to_bytes, to_lf, to_str
+
+CONTEXT_BYTES = 80
+
+
+class Step(NamedTuple):
+    before: Text
+    changes: list[Change]
+    after: Text
+
+
+def undo_of(path: str, created: bool, step: Step) -> Undo:
+    after, spots, growth = step.after, [], 0
+    for change in step.changes:
+        new = to_lf(change.data)
+        start = after.character_start(change.start + growth)
+        end = after.character_start(start + len(new))
+        left = after.slice(after.character_start(start - CONTEXT_BYTES), start)
+        right = after.slice(end, after.character_start(end + CONTEXT_BYTES))
+        old = step.before.slice(change.start, change.end)
+        spots.append(Spot(start, to_str(left), to_str(new), to_str(right), to_str(old)))
+        growth += change.growth
+    return Undo(path, created, after.digest, spots)
+
+
+def undone(text: Text, undo: Undo) -> Text:
+    """`text` without the step. Refuses if later work has touched the lines that it changed."""
+    unmoved = text.digest == undo.digest
+    starts = [spot.offset for spot in undo.spots] if unmoved else _find(text, undo)
+    changes = sorted(
+        Change(start, start + len(to_bytes(spot.new)), to_bytes(spot.old))
+        for start, spot in zip(starts, undo.spots, strict=True)
+    )
+    if any(first.end > second.start for first, second in pairwise(changes)):
+        raise _moved_on(undo)
+    return text.replace(changes)
+
+
+def _find(text: Text, undo: Undo) -> list[int]:
+    widest = [to_bytes(spot.left + spot.new + spot.right) for spot in undo.spots]
+    haystack = Haystack(text.lf(), widest)
+    starts = []
+    for spot in undo.spots:
+        for left, right in _surroundings(spot):
+            needle = to_bytes(left + spot.new + right)
+            found = list(islice(haystack.find(needle, overlapping=True), 2))
+            if needle.strip() and len(found) == 1:
+                starts.append(found[0] + len(to_bytes(left)))
+                break
+        else:
+            raise _moved_on(undo)
+    return starts
+
+
+def _surroundings(spot: Spot) -> list[tuple[str, str]]:
+    """From all that was kept down to the rest of the spot's own lines."""
+    lefts = spot.left, spot.left[spot.left.rfind("\n") + 1 :]
+    rights = spot.right, "".join(spot.right.partition("\n")[:2])
+    return [(left, right) for left in lefts for right in rights]
+
+
+def _moved_on(undo: Undo) -> Refusal:
+    return Refusal(
+        "stale_version",
+        f"{undo.path} has changed where this edit was made, so reverting it could erase later "
+        "work. Take it back by hand; redline log shows its diff.",
+    )

@@ -1,0 +1,1 @@
+"""The reviewer that runs in a terminal, on files on disk."""

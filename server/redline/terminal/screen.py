@@ -1,0 +1,113 @@
+"""Shows one hunk at a time, and turns keys into decisions."""
+
+import asyncio
+import contextlib
+import os
+import time
+
+from rich.console import Console
+from rich.text import Text as Styled
+
+from redline.review.decisions import Choice, Decisions
+from redline.review.planning import Amendment, proposed_text
+from redline.review.queue import Place
+from redline.terminal import keyboard, render
+from redline.text.text import Text
+from redline.text.visible import visible
+from redline.workspace.paths import relative
+from redline.workspace.writer import keep_copy
+
+# When one hunk takes the place of another unasked, a key this soon was meant for the old one.
+SETTLE_SECONDS = 0.5
+_ACCEPTING, _REJECTING, _WORDED, _WHOLE, _FILE = "yafmM", "ndxrR", "rRmM", "adRM", "fx"
+
+
+class Screen:
+    def __init__(self, console: Console, decisions: Decisions, folder: str) -> None:
+        self._console = console
+        self._decisions = decisions
+        self._queue = decisions.queue
+        self._folder = folder
+        self._events: asyncio.Queue[str] = asyncio.Queue()  # keys, and "" for a change
+        self._place: Place | None = None
+        self._deaf_until = 0.0
+        self._queue.on_change = lambda: self._events.put_nowait("")
+
+    async def run(self) -> None:
+        with keyboard.listening(self._pressed):
+            while (key := await self._events.get()) != keyboard.QUIT:
+                if key:
+                    await self._act(key)
+                self._draw(asked=bool(key))
+
+    def _pressed(self, key: str) -> None:
+        # A key counts only for the hunk on the screen, so none is kept for one not yet seen.
+        if key in (keyboard.QUIT, "s") or (self._place and time.monotonic() > self._deaf_until):
+            self._deaf_until = float("inf")
+            self._events.put_nowait(key)
+
+    def _draw(self, *, asked: bool) -> None:
+        last = self._place
+        if asked:
+            self._deaf_until = 0
+        if last and last.hunk.state == "pending":
+            return
+        places = list(self._queue.places())
+        later = (
+            p for p in places if last and p.proposal is last.proposal and p.hunk.id > last.hunk.id
+        )
+        if last and last.hunk.state in ("stale", "withdrawn"):
+            self._say(f"That hunk is now {last.hunk.state}.")
+        if last and not asked:
+            self._deaf_until = time.monotonic() + SETTLE_SECONDS * bool(places)
+        self._show(next(later, places[0] if places else None))
+
+    def _show(self, place: Place | None) -> None:
+        self._place = place
+        if place:
+            name = relative(place.file.path, self._folder)
+            self._console.print(render.hunk(place, name, len(self._queue.shown())))
+
+    async def _act(self, key: str) -> None:
+        place = self._place
+        if key == "s":
+            self._queue.trusted.clear()
+            self._say("Every agent's edits are reviewed again.")
+        elif place is None:
+            return
+        elif key in _ACCEPTING + _REJECTING:
+            await self._decide(place, key)
+        elif key in "jk" and place in (places := list(self._queue.places())):
+            self._show(places[(places.index(place) + (1 if key == "j" else -1)) % len(places)])
+        elif key == "e":
+            await self._amend(place)
+        elif key == "t":
+            self._queue.trusted.add(place.proposal.caller.agent)
+            self._say(f"Accepting new edits from {place.proposal.caller.agent}. Press s to stop.")
+        elif key == "?":
+            self._console.print(render.keys())
+
+    async def _decide(self, place: Place, key: str) -> None:
+        accepting = key in _ACCEPTING
+        note = await keyboard.ask("Note: " if accepting else "Reason: ") if key in _WORDED else ""
+        if note is None:
+            return self._show(place)
+        hunks = None if key in _WHOLE + _FILE else frozenset([place.hunk.id])
+        choice = Choice(hunks, place.file.path if key in _FILE else None, note)
+        decide = self._decisions.accept if accepting else self._decisions.reject
+        await decide(place.proposal, choice)
+
+    async def _amend(self, place: Place) -> None:
+        base, path = place.file.text, place.file.path
+        edited = await keyboard.edit(proposed_text(place.file).raw(), os.path.splitext(path)[1])
+        if edited is None:
+            return self._say("The amendment was not saved, so nothing was applied.")
+        with contextlib.suppress(UnicodeError):
+            amendment = Amendment(base, Text.of(edited.decode("utf-8-sig")))
+            choice = Choice(path=path, amendments={path: amendment})
+            if await self._decisions.accept(place.proposal, choice):
+                return
+        self._say(f"Your amendment was not applied. It is in {keep_copy(path, edited)}")
+
+    def _say(self, message: str) -> None:
+        self._console.print(Styled(visible(message), "yellow"))

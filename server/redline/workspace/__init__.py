@@ -1,0 +1,1 @@
+"""The disk: paths and the fence, reading and writing files, and the history."""

@@ -1,0 +1,74 @@
+"""Gives each file one name, however its path is spelled."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+
+from redline.review.reply import Refusal
+
+
+def canonical(path: str) -> str:
+    """Resolves `..` and links, and spells each name as its folder lists it."""
+    return _as_listed(os.path.realpath(path))
+
+
+def resolve(spelled: str) -> str:
+    """The canonical form of a path that an agent sent."""
+    if not os.path.isabs(spelled):
+        raise Refusal(
+            "relative_path",
+            f"file_path must be absolute. If you meant {os.path.abspath(spelled)}, send that.",
+        )
+    try:
+        return canonical(spelled)
+    except ValueError:
+        raise Refusal("invalid_request", "file_path holds a character that no path can.") from None
+
+
+def _as_listed(path: str) -> str:
+    folder, name = os.path.split(path)
+    if not name:
+        return path
+    folder = _as_listed(folder)
+    path = os.path.join(folder, name)
+    # Listing a folder is slow, so do it only where it answers to a second spelling.
+    others = {name.swapcase()}
+    if not name.isascii():
+        others |= {unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
+    if not any(os.access(os.path.join(folder, other), os.F_OK) for other in others - {name}):
+        return path
+    try:
+        listed = os.listdir(folder) if os.access(path, os.F_OK) else []
+    except OSError:
+        return path
+    if name not in listed:
+        name = next((entry for entry in listed if _folded(entry) == _folded(name)), name)
+    return os.path.join(folder, name)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def holders(path: str, folders: Iterable[str]) -> list[str]:
+    """The folders that contain the path, deepest first."""
+    return sorted((folder for folder in folders if within(path, folder)), key=len, reverse=True)
+
+
+def relative(path: str, folder: str) -> str:
+    """A path within the folder, in the form that globs are matched against."""
+    return path[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
+
+
+def project_root(start: str) -> str:
+    """The git work tree around `start`, else `start`."""
+    folder = start = canonical(start)
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return start
+    return folder
