@@ -1,0 +1,63 @@
+# Each target installs what it needs, into .venv, .tools and vscode-client/node_modules.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+CLIENT := vscode-client
+VENV := .venv/.installed
+NODE := $(CLIENT)/node_modules/.installed
+WHEEL := dist/wheel/.built
+VSIX := dist/redline.vsix
+SERVER_SOURCE := $(shell find server -type f -not -path '*/__pycache__/*')
+CLIENT_SOURCE := $(wildcard $(CLIENT)/src/* $(CLIENT)/media/* $(CLIENT)/*.json $(CLIENT)/*.md)
+
+.PHONY: test test-agents lint vsix wheel demo bench screenshots constraints clean
+
+test: lint $(VSIX)
+	"$(BIN)/python" -m tests.harness.programs
+	"$(BIN)/pytest" -n 2 --dist loadfile --ignore tests/agents $(ARGS)
+
+lint: $(VENV) $(NODE)
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
+	cd $(CLIENT) && npm run --silent lint
+
+vsix: $(VSIX)
+
+wheel: $(WHEEL)
+
+demo: $(VSIX)
+	"$(BIN)/python" -m tests.demo
+
+screenshots: $(VSIX)
+	"$(BIN)/python" -m tests.demo.screenshots
+
+constraints: $(VENV)
+	"$(BIN)/uv" pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file server/constraints.txt $(ARGS)
+
+clean:
+	rm -rf .venv .tools dist $(CLIENT)/node_modules $(CLIENT)/bundled $(CLIENT)/out
+
+$(VENV): pyproject.toml server/constraints.txt
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --quiet 'uv>=0.14,<1'
+	"$(BIN)/uv" pip install --quiet --python .venv -c server/constraints.txt --editable . --group dev
+	touch $@
+
+$(NODE): $(CLIENT)/package-lock.json
+	cd $(CLIENT) && npm ci --silent --no-audit --no-fund
+	touch $@
+
+$(WHEEL): $(VENV) $(SERVER_SOURCE) README.md
+	rm -rf dist/wheel
+	"$(BIN)/uv" build --quiet --python .venv --wheel --out-dir dist/wheel
+	touch $@
+
+$(CLIENT)/bundled/pythons.txt: $(WHEEL) $(wildcard $(CLIENT)/scripts/*.py)
+	"$(BIN)/python" $(CLIENT)/scripts/bundle.py dist/wheel/*.whl
+
+$(VSIX): $(NODE) $(CLIENT)/bundled/pythons.txt $(CLIENT_SOURCE) CHANGELOG.md
+	cp LICENSE CHANGELOG.md $(CLIENT)
+	cd $(CLIENT) && npm run --silent build && npx vsce package --no-dependencies \
+		--allow-missing-repository --no-rewrite-relative-links --out ../$@ > /dev/null

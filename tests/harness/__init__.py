@@ -1,0 +1,1 @@
+"""What tests, the demo and the benchmark use to drive Redline as its users do."""

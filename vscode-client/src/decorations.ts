@@ -1,0 +1,85 @@
+// Colours what a hunk removes, and puts short new text beside it.
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+import type * as protocol from "./protocol";
+
+const colour = (id: string) => new vscode.ThemeColor(id);
+const create = (options: vscode.DecorationRenderOptions) =>
+  vscode.window.createTextEditorDecorationType({
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
+    ...options,
+  });
+
+export const asRange = ({ start, end }: Range) =>
+  new vscode.Range(start.line, start.character, end.line, end.character);
+
+export class Decorations implements vscode.Disposable {
+  private readonly types = {
+    ruler: create({
+      overviewRulerColor: colour("editorOverviewRuler.modifiedForeground"),
+      overviewRulerLane: vscode.OverviewRulerLane.Center,
+    }),
+    removedLine: create({
+      isWholeLine: true,
+      backgroundColor: colour("diffEditor.removedLineBackground"),
+    }),
+    removedWord: create({ backgroundColor: colour("diffEditor.removedTextBackground") }),
+    struckWord: create({
+      backgroundColor: colour("diffEditor.removedTextBackground"),
+      border: "1px solid",
+      borderColor: colour("diffEditor.removedTextBorder"), // High contrast themes have only this.
+      textDecoration: "line-through",
+    }),
+    hiddenWord: create({
+      before: {
+        backgroundColor: colour("diffEditor.removedTextBackground"),
+        textDecoration: "line-through",
+      },
+    }),
+    addedWord: create({
+      after: {
+        backgroundColor: colour("diffEditor.insertedTextBackground"),
+        color: colour("editor.foreground"),
+      },
+    }),
+  };
+
+  draw(editor: vscode.TextEditor, hunks: protocol.Hunk[]): void {
+    const { types } = this;
+    const inline = hunks.filter((hunk) => hunk.inline).flatMap((hunk) => hunk.swaps);
+    const blocks = hunks.filter((hunk) => !hunk.inline && hunk.removed);
+    const stressed = blocks.flatMap((hunk) => hunk.swaps);
+    const removed = (swaps: typeof inline) =>
+      swaps.map(({ range }) => asRange(range)).filter((range) => !range.isEmpty);
+    editor.setDecorations(
+      types.ruler,
+      hunks.map(({ range }) => asRange(range)),
+    );
+    editor.setDecorations(
+      types.removedLine,
+      blocks.map(({ line, removed }) => new vscode.Range(line, 0, line + removed - 1, 0)),
+    );
+    editor.setDecorations(types.removedWord, removed(stressed));
+    editor.setDecorations(types.struckWord, removed(inline.filter(({ hidden }) => !hidden)));
+    editor.setDecorations(
+      types.hiddenWord,
+      [...inline, ...stressed]
+        .filter(({ hidden }) => hidden)
+        .map(({ range, hidden }) => attached(range, "before", hidden)),
+    );
+    editor.setDecorations(
+      types.addedWord,
+      inline.filter(({ text }) => text).map(({ range, text }) => attached(range, "after", text)),
+    );
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...Object.values(this.types)).dispose();
+  }
+}
+
+function attached(range: Range, side: "before" | "after", text: string): vscode.DecorationOptions {
+  // CSS would fold ordinary spaces and tabs away.
+  const contentText = text.replaceAll(" ", "\u00a0").replaceAll("\t", "→");
+  return { range: asRange(range), renderOptions: { [side]: { contentText } } };
+}

@@ -1,0 +1,121 @@
+// Shows proposals in read-only diff editors, and closes those once they are decided.
+import * as vscode from "vscode";
+import { withoutIcons } from "./escape";
+import * as protocol from "./protocol";
+import type { Review, Target } from "./review";
+
+export const CURRENT = "redline-current";
+export const PROPOSED = "redline-proposed";
+
+export type FileTarget = Target & { uri: string };
+
+/** A document that stands for one side of one file of a proposal. Its path gives its language. */
+export function standIn(scheme: string, { proposal, uri }: FileTarget): vscode.Uri {
+  return vscode.Uri.from({
+    scheme,
+    path: vscode.Uri.parse(uri).path,
+    query: JSON.stringify({ proposal, uri }),
+  });
+}
+
+export function stoodFor(uri: vscode.Uri | undefined): FileTarget | undefined {
+  const ours = uri?.scheme.startsWith("redline-") && uri.query.startsWith("{");
+  return uri && ours ? (JSON.parse(uri.query) as FileTarget) : undefined;
+}
+
+export const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+
+export const rightSide = ({ input }: vscode.Tab) =>
+  input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
+
+/** The API has no type for a multi-file diff's tab, so its title carries the proposal's id. */
+export const changeSetIn = (tab: vscode.Tab | undefined) =>
+  tab?.input instanceof vscode.TabInputText
+    ? undefined
+    : /^Proposal (\w+) from /.exec(tab?.label ?? "")?.[1];
+
+export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+  private readonly listeners: vscode.Disposable[];
+
+  constructor(private readonly review: Review) {
+    this.listeners = [
+      ...[CURRENT, PROPOSED].map((scheme) =>
+        vscode.workspace.registerTextDocumentContentProvider(scheme, this),
+      ),
+      review.onDidChange(() => {
+        this.closeDecided();
+        this.update();
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (review.isPending(document.uri)) this.update(document.uri.toString());
+      }),
+    ];
+  }
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const target = stoodFor(uri);
+    if (!target || (uri.scheme === CURRENT && this.review.file(target)?.creates)) return "";
+    const proposed =
+      uri.scheme === PROPOSED && (await this.review.client.sendRequest(protocol.proposed, target));
+    if (proposed) return proposed.text;
+    return vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri)).then(
+      (document) => document.getText(),
+      () => "",
+    );
+  }
+
+  async openFile(
+    target: FileTarget,
+    right = standIn(PROPOSED, target),
+    how = "proposed",
+  ): Promise<void> {
+    const [file, proposal] = [this.review.file(target), this.review.proposal(target.proposal)];
+    if (!file || !proposal) return;
+    const title = withoutIcons(`${file.name} (${how}, from ${proposal.agent})`);
+    await vscode.commands.executeCommand("vscode.diff", standIn(CURRENT, target), right, title, {
+      preview: right.scheme === PROPOSED,
+    });
+  }
+
+  async openChangeSet(id: string): Promise<void> {
+    const proposal = this.review.proposal(id);
+    if (!proposal) return;
+    const sides = proposal.files.map(({ uri, creates, deletes }) => [
+      vscode.Uri.parse(uri),
+      creates ? undefined : standIn(CURRENT, { proposal: id, uri }),
+      deletes ? undefined : standIn(PROPOSED, { proposal: id, uri }),
+    ]);
+    await vscode.commands.executeCommand(
+      "vscode.changes",
+      withoutIcons(`Proposal ${id} from ${proposal.agent}`),
+      sides,
+    );
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.listeners, this.changed).dispose();
+  }
+
+  /** Documents outlive their tabs by minutes, so only those on screen follow each keystroke. */
+  private update(typedIn?: string): void {
+    const documents = typedIn
+      ? vscode.window.visibleTextEditors.map((editor) => editor.document)
+      : vscode.workspace.textDocuments;
+    for (const { uri } of documents) {
+      const target = [CURRENT, PROPOSED].includes(uri.scheme) ? stoodFor(uri) : undefined;
+      if (target && this.review.proposal(target.proposal) && (typedIn ?? target.uri) === target.uri)
+        this.changed.fire(uri);
+    }
+  }
+
+  private closeDecided(): void {
+    const decided = tabs().filter((tab) => {
+      const [changeSet, right] = [changeSetIn(tab), rightSide(tab)];
+      const target = right?.scheme === PROPOSED ? stoodFor(right) : undefined;
+      return changeSet ? !this.review.proposal(changeSet) : target && !this.review.file(target);
+    });
+    if (decided.length) void vscode.window.tabGroups.close(decided, true);
+  }
+}

@@ -1,0 +1,14 @@
+// Keeps an agent's or a file's text from being read as markup.
+
+/** For labels, where `$(name)` draws an icon. */
+export const withoutIcons = (text: string) => text.replaceAll("$(", "\\$(");
+
+/** For notifications, where `[label](target)` is a link that may run a command. */
+export const withoutLinks = (text: string) => text.replaceAll("](", "] (");
+
+/** For HTML inside Markdown. Nothing that either gives a meaning to is left. */
+export const asHtml = (text: string) =>
+  text.replace(/[^\p{L}\p{N} \t]/gu, (character) => `&#${character.codePointAt(0) ?? 0};`);
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,94 @@
+// The History view: past decisions, their diffs, and Revert.
+import path from "node:path";
+import * as vscode from "vscode";
+import { withoutIcons } from "./escape";
+import type { Navigation } from "./navigation";
+import * as protocol from "./protocol";
+import type { Review } from "./review";
+
+const SCHEME = "redline-history";
+const REFRESH_MS = 300;
+const ICONS: Record<string, string> = {
+  accepted: "check",
+  partial: "checklist",
+  rejected: "close",
+};
+
+export function createHistoryView(review: Review, navigation: Navigation): vscode.Disposable {
+  const decisions = async () =>
+    review.client.isRunning() ? review.client.sendRequest(protocol.history, {}) : [];
+  const changed = new vscode.EventEmitter<void>();
+  const refresh = setTimeout(() => changed.fire(), REFRESH_MS);
+
+  async function revert(given?: protocol.Decision): Promise<void> {
+    const choices = async () =>
+      (await decisions())
+        .filter(({ revertible }) => revertible)
+        .map((decision) => ({
+          label: withoutIcons(title(decision)),
+          description: withoutIcons(details(decision)),
+          decision,
+        }));
+    const decision =
+      given ??
+      (await vscode.window.showQuickPick(choices(), { placeHolder: "Propose taking back" }))
+        ?.decision;
+    const made =
+      decision &&
+      (await review.execute<{ id: string } | null>(protocol.commands.revert, decision.id));
+    if (made)
+      await navigation.reveal({ proposal: made.id, uri: review.proposal(made.id)?.files[0]?.uri });
+  }
+
+  async function clear(): Promise<void> {
+    const question =
+      "Clear Redline's history for every project? Its edits can then no longer be reverted.";
+    if (await vscode.window.showWarningMessage(question, { modal: true }, "Clear")) {
+      await review.execute(protocol.commands.clearHistory);
+    }
+  }
+
+  return vscode.Disposable.from(
+    { dispose: () => clearTimeout(refresh) },
+    review.onDidChange(() => refresh.refresh()),
+    vscode.window.registerTreeDataProvider<protocol.Decision>("redline.history", {
+      onDidChangeTreeData: changed.event,
+      getChildren: decisions,
+      getTreeItem: item,
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: async ({ query }) =>
+        (await decisions()).find(({ id }) => id === query)?.diff,
+    }),
+    vscode.commands.registerCommand("redline.revertDecision", revert),
+    vscode.commands.registerCommand("redline.forgetHistory", clear),
+  );
+}
+
+const title = ({ description, paths }: protocol.Decision) =>
+  description || paths.map((file) => path.basename(file)).join(", ");
+
+function details({ agent, status, time }: protocol.Decision): string {
+  const when = new Date(time * 1000).toLocaleString(vscode.env.language, {
+    dateStyle: "short",
+    timeStyle: "short",
+  });
+  return `${status}, ${agent}, ${when}`;
+}
+
+function item(decision: protocol.Decision): vscode.TreeItem {
+  const diff = vscode.Uri.from({
+    scheme: SCHEME,
+    path: `/${decision.id}.diff`,
+    query: decision.id,
+  });
+  return {
+    id: decision.id,
+    label: title(decision),
+    description: details(decision),
+    tooltip: [details(decision), ...decision.paths, decision.reason].join("\n").trim(),
+    iconPath: new vscode.ThemeIcon(ICONS[decision.status] ?? "circle-slash"),
+    contextValue: decision.revertible ? "applied" : "",
+    command: { title: "Show the Diff", command: "vscode.open", arguments: [diff] },
+  };
+}

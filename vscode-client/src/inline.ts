@@ -1,0 +1,117 @@
+// Keeps the hunks near each editor's viewport drawn. Drawing never touches the buffer.
+import * as vscode from "vscode";
+import { Decorations } from "./decorations";
+import { Lenses } from "./lenses";
+import * as protocol from "./protocol";
+import { type Review, type Target, targetOf } from "./review";
+import { Threads } from "./threads";
+
+const MARGIN_LINES = 40;
+const DEBOUNCE_MS = 60;
+
+export class Inline implements vscode.Disposable {
+  private drawn = new Map<vscode.TextEditor, protocol.Hunk[]>();
+  private readonly decorations = new Decorations();
+  private readonly threads: Threads;
+  private readonly lenses: Lenses;
+  private readonly listeners: vscode.Disposable[];
+  private timer: NodeJS.Timeout | undefined;
+  private latest: Promise<void> = Promise.resolve();
+
+  constructor(private readonly review: Review) {
+    this.threads = new Threads(review);
+    this.lenses = new Lenses(review);
+    const soon = (document: vscode.TextDocument) => {
+      if (review.isPending(document.uri))
+        this.timer ??= setTimeout(() => void this.refresh(), DEBOUNCE_MS);
+    };
+    this.listeners = [
+      review.onDidChange(() => this.refresh()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.refresh()),
+      vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) =>
+        soon(textEditor.document),
+      ),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => soon(document)),
+    ];
+  }
+
+  refresh(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    return (this.latest = this.latest.then(() => this.draw()).catch(() => undefined));
+  }
+
+  /** The hunk at the cursor, else the nearest on screen. Never one that cannot be seen. */
+  async current(editor: vscode.TextEditor): Promise<Target | undefined> {
+    await (this.timer ? this.refresh() : this.latest);
+    const { line, character } = editor.selection.active;
+    const top = editor.visibleRanges[0]?.start.line ?? 0;
+    const bottom = editor.visibleRanges.at(-1)?.end.line ?? 0;
+    const distance = ({ range: { start, end } }: protocol.Hunk) => {
+      const last = end.character || end.line === start.line ? end.line : end.line - 1;
+      const lines = Math.max(start.line - line, line - last, 0);
+      const columns =
+        start.line === last
+          ? Math.max(start.character - character, character + 1 - end.character, 0)
+          : 0;
+      return start.line === line && start.character === character ? -1 : lines * 1e9 + columns;
+    };
+    const [nearest] = (this.drawn.get(editor) ?? [])
+      .filter(({ range }) => range.end.line >= top && range.start.line <= bottom)
+      .sort((a, b) => distance(a) - distance(b));
+    return nearest && targetOf({ document: editor.document, hunk: nearest });
+  }
+
+  targetOf(thread: unknown): Target | undefined {
+    return this.threads.targetOf(thread);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    vscode.Disposable.from(
+      ...this.listeners,
+      this.decorations,
+      this.threads,
+      this.lenses,
+    ).dispose();
+  }
+
+  private async draw(): Promise<void> {
+    const editors = vscode.window.visibleTextEditors.filter(({ document }) =>
+      this.review.isPending(document.uri),
+    );
+    if (!editors.length && !this.drawn.size) return;
+    const replies = await Promise.all(editors.map((editor) => this.fetch(editor)));
+    const before = this.drawn;
+    this.drawn = new Map();
+    for (const [index, editor] of editors.entries()) {
+      // After a keystroke the old marks have moved with the text, and another refresh is due.
+      const reply = replies[index];
+      const isCurrent = reply?.version === editor.document.version;
+      this.drawn.set(editor, isCurrent ? reply.hunks : (before.get(editor) ?? []));
+      if (isCurrent) this.decorations.draw(editor, reply.hunks);
+    }
+    for (const editor of before.keys()) {
+      if (!this.drawn.has(editor)) this.decorations.draw(editor, []);
+    }
+    const byDocument = new Map<vscode.TextDocument, Map<string, protocol.Hunk>>();
+    for (const [{ document }, hunks] of this.drawn) {
+      const keyed = hunks.map((hunk) => [`${hunk.proposal}/${hunk.id}`, hunk] as const);
+      byDocument.set(document, new Map([...(byDocument.get(document) ?? []), ...keyed]));
+    }
+    const all = [...byDocument].flatMap(([document, hunks]) =>
+      [...hunks.values()].map((hunk) => ({ document, hunk })),
+    );
+    this.threads.draw(all);
+    this.lenses.draw(all);
+  }
+
+  private fetch({ document, visibleRanges }: vscode.TextEditor) {
+    return this.review.client.sendRequest(protocol.hunks, {
+      uri: document.uri.toString(),
+      firstLine: visibleRanges[0]?.start.line ?? 0,
+      lastLine: visibleRanges.at(-1)?.end.line ?? 0,
+      margin: MARGIN_LINES,
+    });
+  }
+}

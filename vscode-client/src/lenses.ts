@@ -1,0 +1,78 @@
+// Puts Accept and Reject above each hunk.
+import * as vscode from "vscode";
+import { withoutIcons } from "./escape";
+import { caption, type Placed, type Review, type Target, targetOf } from "./review";
+
+const MAX_PER_LINE = 4;
+
+export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
+  private hunks: Placed[] = [];
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.changed.event;
+  private readonly registration = vscode.languages.registerCodeLensProvider(
+    { scheme: "file" },
+    this,
+  );
+
+  constructor(private readonly review: Review) {}
+
+  draw(hunks: Placed[]): void {
+    this.hunks = hunks;
+    this.changed.fire();
+  }
+
+  provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
+    const byLine = new Map<number, Placed[]>();
+    for (const placed of this.hunks.filter((each) => each.document === document)) {
+      // New lines alone are drawn under the line before them, and so are their buttons.
+      const { line, removed } = placed.hunk;
+      const anchor = removed ? line : Math.max(0, line - 1);
+      byLine.set(anchor, [...(byLine.get(anchor) ?? []), placed]);
+    }
+    return [...byLine].flatMap(([line, hunks]) =>
+      this.commands(hunks.slice(0, MAX_PER_LINE)).map(
+        (command) => new vscode.CodeLens(new vscode.Range(line, 0, line, 0), command),
+      ),
+    );
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.registration, this.changed).dispose();
+  }
+
+  private commands(hunks: Placed[]): vscode.Command[] {
+    const button = (title: string, command: string, target: Target, tooltip: string) => ({
+      title,
+      tooltip,
+      command: `redline.${command}`,
+      arguments: [target],
+    });
+    const key = (letter: string) =>
+      process.platform === "darwin" ? `⌃⌘${letter}` : `Alt+${letter}`;
+    return hunks.flatMap((placed, index) => {
+      const target = targetOf(placed);
+      const proposal = this.review.proposal(target.proposal);
+      if (!proposal) return [];
+      const which = hunks.length > 1 ? ` ${index + 1}` : "";
+      const left = proposal.files.reduce((sum, file) => sum + file.hunks, 0);
+      const isLast = hunks[index + 1]?.hunk.proposal !== proposal.id;
+      return [
+        button(`$(check) Accept${which}`, "acceptHunk", target, `Accept this hunk (${key("Y")})`),
+        button(`$(close) Reject${which}`, "rejectHunk", target, `Reject this hunk (${key("N")})`),
+        ...(isLast && left > 1
+          ? [
+              button(
+                `$(check-all) Accept All ${left}`,
+                "acceptProposal",
+                target,
+                "Accept the whole proposal, in every file",
+              ),
+            ]
+          : []),
+        ...(isLast
+          ? [button(withoutIcons(caption(proposal)), "more", target, "More actions")]
+          : []),
+      ];
+    });
+  }
+}

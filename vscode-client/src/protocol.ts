@@ -1,0 +1,133 @@
+// The messages of docs/protocol.md. A test checks their names against the server's.
+import { NotificationType, type Position, type Range, RequestType } from "vscode-languageclient";
+
+export interface PendingFile {
+  uri: string;
+  openAs: string[];
+  name: string;
+  creates: boolean;
+  deletes: boolean;
+  hunks: number;
+  added: number;
+  removed: number;
+}
+
+export interface Proposal {
+  id: string;
+  agent: string;
+  description: string;
+  warnings: string[];
+  size: number;
+  files: PendingFile[];
+}
+
+export interface Queue {
+  proposals: Proposal[];
+  trusted: string[];
+}
+
+export type Span = [text: string, stressed: boolean];
+
+export interface Hunk {
+  proposal: string;
+  id: number;
+  range: Range;
+  line: number;
+  removed: number;
+  added: Span[][];
+  omitted: number;
+  inline: boolean;
+  swaps: { range: Range; text: string; hidden: string }[];
+}
+
+export interface Amendment {
+  uri: string;
+  base: string;
+  text: string;
+}
+
+export interface Choice {
+  hunks?: number[];
+  uri?: string;
+  note?: string;
+  amendments?: Amendment[];
+}
+
+export interface Decision {
+  id: string;
+  time: number;
+  agent: string;
+  description: string;
+  paths: string[];
+  reason: string;
+  diff: string;
+  status: string;
+  revertible: boolean;
+}
+
+export interface Problem {
+  severity: "error" | "warning";
+  message: string;
+  source: string;
+  line: number;
+}
+
+export type DocumentState =
+  | {
+      uri: string;
+      version: number;
+      dirty: boolean;
+      encoding: string;
+      checked: boolean;
+      text?: string;
+    }
+  | { unsupported: string };
+
+export interface StepParams {
+  uri?: string;
+  position?: Position;
+  direction: -1 | 0 | 1;
+}
+
+export const commands = {
+  accept: "redline.accept",
+  reject: "redline.reject",
+  trust: "redline.trust",
+  revert: "redline.revert",
+  clearHistory: "redline.clearHistory",
+} as const;
+
+type About<T = unknown> = { uri: string } & T;
+
+export const queue = new NotificationType<Queue>("redline/queue");
+export const reload = new NotificationType<About>("redline/reload");
+export const conflict = new NotificationType<About>("redline/conflict");
+export const encoding = new NotificationType<About<{ encoding: string }>>("redline/encoding");
+
+export const open = new RequestType<About<{ withText?: boolean }>, DocumentState | null, void>(
+  "redline/open",
+);
+export const save = new RequestType<
+  About<{ version: number }>,
+  { saved: boolean; moved: boolean; version: number },
+  void
+>("redline/save");
+export const diagnostics = new RequestType<About<{ fresh: boolean }>, Problem[] | null, void>(
+  "redline/diagnostics",
+);
+export const hunks = new RequestType<
+  About<{ firstLine: number; lastLine: number; margin: number }>,
+  { version: number | null; hunks: Hunk[] },
+  void
+>("redline/hunks");
+export const step = new RequestType<
+  StepParams,
+  About<{ proposal: string; range: Range }> | null,
+  void
+>("redline/step");
+export const proposed = new RequestType<
+  About<{ proposal: string; toAmend?: boolean }>,
+  { base: string; text: string } | null,
+  void
+>("redline/proposed");
+export const history = new RequestType<object, Decision[], void>("redline/history");

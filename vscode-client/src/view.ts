@@ -1,0 +1,67 @@
+// The Pending view: each proposal, with its files.
+import path from "node:path";
+import * as vscode from "vscode";
+import { counted } from "./escape";
+import type * as protocol from "./protocol";
+import { caption, type Review, type Target } from "./review";
+
+export function createPendingView(review: Review): vscode.Disposable {
+  const view = vscode.window.createTreeView<Target>("redline.pending", {
+    treeDataProvider: {
+      onDidChangeTreeData: review.onDidChange,
+      getChildren: (parent) =>
+        parent
+          ? (review.proposal(parent.proposal)?.files ?? []).map(({ uri }) => ({ ...parent, uri }))
+          : review.queue.proposals.map(({ id }) => ({ proposal: id })),
+      getTreeItem(target) {
+        const [proposal, file] = [review.proposal(target.proposal), review.file(target)];
+        return file
+          ? fileItem(target, file)
+          : proposal && !target.uri
+            ? proposalItem(proposal)
+            : {};
+      },
+    },
+  });
+  const badge = review.onDidChange(() => {
+    const value = review.queue.proposals.length;
+    view.badge = { value, tooltip: `${counted(value, "proposal")} to review` };
+  });
+  return vscode.Disposable.from(view, badge);
+}
+
+function lineCounts(files: protocol.PendingFile[]): string {
+  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file[side], 0);
+  return `+${sum("added")} −${sum("removed")}`;
+}
+
+function proposalItem(proposal: protocol.Proposal): vscode.TreeItem {
+  const warned = proposal.warnings.length > 0;
+  return {
+    id: proposal.id,
+    label: proposal.agent,
+    description: `${lineCounts(proposal.files)}  ${proposal.description}`,
+    tooltip: caption(proposal),
+    iconPath: warned
+      ? new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"))
+      : new vscode.ThemeIcon("hubot"),
+    collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+    contextValue: "proposal",
+  };
+}
+
+function fileItem(target: Target, file: protocol.PendingFile): vscode.TreeItem {
+  const folder = path.posix.dirname(file.name);
+  const fate = file.creates ? "new" : file.deletes ? "deleted" : "";
+  return {
+    id: `${target.proposal} ${file.uri}`,
+    label: path.posix.basename(file.name),
+    description: [lineCounts([file]), fate, folder === "." ? "" : folder]
+      .filter(Boolean)
+      .join("  "),
+    tooltip: `${file.name}: ${counted(file.hunks, "hunk")}`,
+    resourceUri: vscode.Uri.parse(file.uri),
+    contextValue: "file",
+    command: { title: "Go to the First Hunk", command: "redline.reveal", arguments: [target] },
+  };
+}
