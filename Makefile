@@ -15,6 +15,10 @@ test: lint $(VSIX)
 	"$(BIN)/python" -m tests.harness.programs
 	"$(BIN)/pytest" -n 2 --dist loadfile --ignore tests/agents $(ARGS)
 
+test-agents: $(VSIX)
+	"$(BIN)/python" -m tests.harness.programs
+	"$(BIN)/pytest" tests/agents $(ARGS)
+
 lint: $(VENV) $(NODE)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check

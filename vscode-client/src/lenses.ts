@@ -56,22 +56,34 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
       const which = hunks.length > 1 ? ` ${index + 1}` : "";
       const left = proposal.files.reduce((sum, file) => sum + file.hunks, 0);
       const isLast = hunks[index + 1]?.hunk.proposal !== proposal.id;
+      const isFirst = hunks.some(
+        (each) => each === this.hunks.find(({ hunk }) => hunk.proposal === proposal.id),
+      );
+      const about = isFirst || proposal.warnings.length ? caption(proposal) : proposal.agent;
       return [
-        button(`$(check) Accept${which}`, "acceptHunk", target, `Accept this hunk (${key("Y")})`),
-        button(`$(close) Reject${which}`, "rejectHunk", target, `Reject this hunk (${key("N")})`),
+        button(
+          `$(check)\u00a0Accept${which}`,
+          "acceptHunk",
+          target,
+          `Accept this hunk (${key("Y")})`,
+        ),
+        button(
+          `$(close)\u00a0Reject${which}`,
+          "rejectHunk",
+          target,
+          `Reject this hunk (${key("N")})`,
+        ),
         ...(isLast && left > 1
           ? [
               button(
-                `$(check-all) Accept All ${left}`,
+                `$(check-all)\u00a0Accept All ${left}`,
                 "acceptProposal",
                 target,
                 "Accept the whole proposal, in every file",
               ),
             ]
           : []),
-        ...(isLast
-          ? [button(withoutIcons(caption(proposal)), "more", target, "More actions")]
-          : []),
+        ...(isLast ? [button(withoutIcons(about), "more", target, "More actions")] : []),
       ];
     });
   }

@@ -3,7 +3,10 @@
 import * as vscode from "vscode";
 import { asHtml, counted } from "./escape";
 import type * as protocol from "./protocol";
-import { caption, type Placed, type Review, type Target, targetOf } from "./review";
+import { type Placed, type Review, type Target, targetOf } from "./review";
+
+// Brings the new lines level with the editor's text, beside the usual gutter.
+const GUTTER = " +   ";
 
 interface Shown {
   thread: vscode.CommentThread;
@@ -22,16 +25,15 @@ export class Threads implements vscode.Disposable {
     for (const placed of hunks) {
       const { document, hunk } = placed;
       const proposal = this.review.proposal(hunk.proposal);
-      if (!proposal || hunk.inline || !hunk.added.length) continue;
+      if (!proposal || !hasThread(hunk)) continue;
       const target = targetOf(placed);
       const body = html(hunk, document);
-      const key = JSON.stringify([target, body]);
       // An empty range, since a thread tints its range over the decorations. None means the top.
       const above = hunk.line + hunk.removed - 1;
       const range = above < 0 ? undefined : new vscode.Range(above, 0, above, 0);
-      const thread = before.get(key)?.thread ?? this.create(document.uri, range, body);
+      const key = JSON.stringify([target, body, !range]);
+      const thread = before.get(key)?.thread ?? this.create(document.uri, range, body, proposal);
       if (thread.range?.start.line !== range?.start.line) thread.range = range;
-      if (thread.label !== caption(proposal)) thread.label = caption(proposal);
       before.delete(key);
       this.shown.set(key, { thread, target });
     }
@@ -50,18 +52,21 @@ export class Threads implements vscode.Disposable {
     uri: vscode.Uri,
     range: vscode.Range | undefined,
     html: string,
+    { agent, description }: protocol.Proposal,
   ): vscode.CommentThread {
     const body = new vscode.MarkdownString(html);
     body.supportHtml = true;
-    const comment = { body, mode: vscode.CommentMode.Preview, author: { name: "" } };
-    const thread = this.controller.createCommentThread(uri, range ?? new vscode.Range(0, 0, 0, 0), [
-      comment,
-    ]);
+    const comment = { body, mode: vscode.CommentMode.Preview, author: { name: agent } };
+    // A thread may have no range, although the signature does not say so.
+    const thread = this.controller.createCommentThread(uri, range as vscode.Range, [comment]);
+    thread.label = description || "Proposed text";
     thread.canReply = false;
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     return thread;
   }
 }
+
+const hasThread = (hunk: protocol.Hunk) => !hunk.inline && hunk.added.length > 0;
 
 function html({ added, omitted }: protocol.Hunk, document: vscode.TextDocument): string {
   const tab = " ".repeat(vscode.workspace.getConfiguration("editor", document).get("tabSize", 4));
@@ -72,15 +77,16 @@ function html({ added, omitted }: protocol.Hunk, document: vscode.TextDocument):
   );
   const length = (row: (typeof rows)[number]) =>
     row.reduce((sum, { text }) => sum + text.length, 0);
-  const width = Math.min(Math.max(...rows.map(length), 40), 100) + 1;
+  const width = Math.min(Math.max(...rows.map(length), 60), 100) + 1;
   const lines = rows.map((row) => {
     const words = row.map(({ text, stressed }) =>
       stressed ? tint("insertedText", asHtml(text)) : asHtml(text),
     );
-    return tint("insertedLine", words.join("") + " ".repeat(Math.max(0, width - length(row))));
+    const padding = " ".repeat(Math.max(0, width - length(row)));
+    return tint("insertedLine", GUTTER + words.join("") + padding);
   });
   const rest = omitted
     ? `\n\n${counted(omitted, "more line")}: open the proposal in the diff editor to see them.`
     : "";
-  return `<pre><code>${lines.join("\n")}</code></pre>${rest}`;
+  return `<div><code>${lines.join("<br>")}</code></div>${rest}`;
 }

@@ -16,6 +16,10 @@ COMMANDS = {
     "review": ("review", "Review proposals in this terminal, on files on disk."),
     "log": ("log", "Show or clear the history of decisions."),
     "revert": ("revert", "Propose taking back what a proposal applied."),
+    "setup": ("setup", "Connect an agent to this project."),
+    "doctor": ("doctor", "Check the chain from each agent to a reviewer."),
+    "hook": ("hook", "Answer an agent's hook; redline setup installs it."),
+    "nvim": ("nvim", "Print the path of the Neovim plugin."),
     "mcp": ("mcp", "Serve the tools to an agent over MCP."),
     "lsp": ("lsp", "Run the language server for an editor."),
 }

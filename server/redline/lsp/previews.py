@@ -58,7 +58,7 @@ def register(server: LanguageServer, editor: Editor, history: History) -> Callab
         return None
 
     @server.feature(wire.HISTORY)
-    def decisions(_params: object) -> list[Json]:
+    def decisions(_params: Json) -> list[Json]:
         try:
             records = list(islice(history.latest(editor.folders), HISTORY_LENGTH))
         except (sqlite3.Error, OSError) as error:

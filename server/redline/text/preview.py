@@ -87,7 +87,7 @@ def _stressed(old: str, new: str) -> list[Block]:
         return []
     words = word_blocks(old, new, bridge=1)
     shared = len(old) - sum(word.old_end - word.old_start for word in words)
-    return words if len(words) == 1 or 3 * shared >= min(len(old), len(new)) else []
+    return words if len(words) == 1 or 2 * shared >= min(len(old), len(new)) else []
 
 
 def _shown(words: str) -> str:
