@@ -66,7 +66,6 @@ class Window:
         self.vscode, self.page, self.root = vscode, page, root
         self.keyboard = page.keyboard
         self.status = page.locator(".statusbar")
-        self.added_words = page.locator(".monaco-editor .view-line [class*=ced-][class*='-4']")
         self.threads = page.locator(".review-widget")
         self.toasts = page.locator(".notifications-toasts")
         self.host = self._writer = None
@@ -177,6 +176,15 @@ class Window:
 
     def lens(self, title):
         return self.page.locator(".codelens-decoration a").get_by_text(title, exact=True)
+
+    async def sees_added(self, text):
+        """Waits until the text is drawn beside the old, which only CSS can tell."""
+        await self.page.wait_for_function(
+            """text => [...document.querySelectorAll('.view-line span[class*=ced-]')]
+                .some(span => getComputedStyle(span, '::after').content.includes(text))""",
+            arg=text,
+            timeout=15_000,
+        )
 
     async def pending(self, count):
         wanted = f"{count:,} hunk{'s' * (count != 1)} to review"

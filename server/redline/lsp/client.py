@@ -1,6 +1,7 @@
 """What the server asks of the editor. Every request has a time limit."""
 
 import asyncio
+from collections.abc import Awaitable
 from typing import Any
 
 from lsprotocol import types
@@ -41,10 +42,16 @@ class Client:
         inert = message.replace("](", "] (")
         self._server.window_show_message(types.ShowMessageParams(kind, f"Redline: {inert}"))
 
-    async def ask(self, method: str, params: object, seconds: float = REQUEST_SECONDS) -> Any:
+    def ask(self, method: str, params: object, seconds: float = REQUEST_SECONDS) -> Awaitable[Any]:
+        """Sends at once, so that requests go out in the order in which they are made."""
+        return self._answer(
+            method, self._server.protocol.send_request_async(method, params), seconds
+        )
+
+    async def _answer(self, method: str, answer: Awaitable[Any], seconds: float) -> Any:
         try:
             async with asyncio.timeout(seconds):
-                return await self._server.protocol.send_request_async(method, params)
+                return await answer
         except (TimeoutError, JsonRpcException) as error:
             how = "did not answer" if isinstance(error, TimeoutError) else "failed on"
             raise Refusal(

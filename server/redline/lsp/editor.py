@@ -167,24 +167,26 @@ class Editor(Files):
         buffer = self.buffers.of(path)
         if buffer is None or not buffer.checked:
             return None
-        return asyncio.create_task(self._problems(buffer.uri, buffer.text, fresh))
+        params = {"uri": buffer.uri, "fresh": fresh}
+        answer = self.client.ask(wire.DIAGNOSTICS, params, DIAGNOSTICS_SECONDS)
+        return asyncio.create_task(_problems(answer, buffer.text))
 
-    async def _problems(self, uri: str, text: Text, fresh: bool) -> list[Problem] | None:
-        params = {"uri": uri, "fresh": fresh}
-        try:
-            found = await self.client.ask(wire.DIAGNOSTICS, params, DIAGNOSTICS_SECONDS)
-        except Refusal:
-            return None
-        return found and [
-            Problem(
-                each["severity"],
-                each["message"],
-                each["source"],
-                each["line"],
-                text.slice(text.line_start(each["line"]), text.line_end(each["line"]))[:200],
-            )
-            for each in found
-        ]
+
+async def _problems(answer: Awaitable[list[wire.Json] | None], text: Text) -> list[Problem] | None:
+    def line_text(line: int) -> bytes:
+        start = text.line_start(line)
+        return text.slice(start, min(text.line_end(line), start + 200))
+
+    try:
+        found = await answer
+    except Refusal:
+        return None
+    if found is None:
+        return None
+    return [
+        Problem(p["severity"], p["message"], p["source"], p["line"], line_text(p["line"]))
+        for p in found
+    ]
 
 
 _TYPING = "the buffer also holds the developer's unsaved typing. Ask them to save it."

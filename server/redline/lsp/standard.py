@@ -28,13 +28,13 @@ def register(server: LanguageServer, editor: Editor) -> Callable[[], None]:
         ]
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-    def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+    def code_actions(params: types.CodeActionParams) -> list[types.Command]:
         if params.context.only:  # "Fix all" on save must never accept a proposal.
             return []
         seen: set[Proposal] = set()
         lines = params.range.start.line, params.range.end.line
         return [
-            types.CodeAction(command.title, command=command)
+            command
             for hunk in drawn(editor, params.text_document.uri, *lines)
             for command in _commands(hunk, seen)
         ]

@@ -55,7 +55,10 @@ def _window(text: Text, needle: bytes, at: int, within: int) -> tuple[int, int]:
 
 
 def _score(needle: bytes, window: bytes) -> float:
-    wanted, found = (b" ".join(part[:MAX_COMPARED].lower().split()) for part in (needle, window))
+    wanted, found = (
+        " ".join(part[:MAX_COMPARED].decode(errors="ignore").lower().split())
+        for part in (needle, window)
+    )
     whole = fuzz.ratio(wanted, found)
     if len(wanted) > 200 or len(found) <= len(wanted):
         return whole

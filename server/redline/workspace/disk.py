@@ -18,6 +18,8 @@ from redline.text.visible import code_point
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _REPLACED = re.compile("\ufffd+")
 _UNDECODED = re.compile("[\ufffd\udc80-\udcff]+")
+# People mean the wider sets by these names. Latin-1, though, is not cp1252 to an editor.
+_AS_ON_THE_WEB = ("shift_jis", "euc-kr", "gbk", "utf-16le")
 BINARY_SNIFF_BYTES = 8_000
 
 Signature = tuple[int, ...] | None
@@ -25,10 +27,13 @@ Signature = tuple[int, ...] | None
 
 def encoding_named(name: str) -> webencodings.Encoding:
     """By its WHATWG or Python name. Raises LookupError for anything else."""
+    found = webencodings.lookup(name)
+    if found and found.name in _AS_ON_THE_WEB:
+        return found
     try:
-        "".encode(name)  # Unlike a look-up, this refuses codecs such as rot13.
+        "a".encode(name)  # Unlike a look-up, this refuses codecs such as rot13.
     except LookupError:
-        if found := webencodings.lookup(name):
+        if found:
             return found
         raise
     return webencodings.Encoding(name, codecs.lookup(name))

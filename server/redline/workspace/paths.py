@@ -3,33 +3,33 @@
 import os
 import unicodedata
 from collections.abc import Iterable
+from functools import reduce
 
 from redline.review.reply import Refusal
+
+MAX_PATH = 4_096
 
 
 def canonical(path: str) -> str:
     """Resolves `..` and links, and spells each name as its folder lists it."""
-    return _as_listed(os.path.realpath(path))
+    real = os.path.realpath(path)
+    drive, rest = os.path.splitdrive(real)
+    return reduce(_as_listed, filter(None, rest.split(os.sep)), drive + os.sep)
 
 
 def resolve(spelled: str) -> str:
     """The canonical form of a path that an agent sent."""
+    if len(spelled) > MAX_PATH or "\0" in spelled:
+        raise Refusal("invalid_request", "file_path is not a possible path. Check it and resend.")
     if not os.path.isabs(spelled):
         raise Refusal(
             "relative_path",
             f"file_path must be absolute. If you meant {os.path.abspath(spelled)}, send that.",
         )
-    try:
-        return canonical(spelled)
-    except ValueError:
-        raise Refusal("invalid_request", "file_path holds a character that no path can.") from None
+    return canonical(spelled)
 
 
-def _as_listed(path: str) -> str:
-    folder, name = os.path.split(path)
-    if not name:
-        return path
-    folder = _as_listed(folder)
+def _as_listed(folder: str, name: str) -> str:
     path = os.path.join(folder, name)
     # Listing a folder is slow, so do it only where it answers to a second spelling.
     others = {name.swapcase()}

@@ -1,0 +1,209 @@
+"""Each fault ends with the right text and a truthful reply."""
+
+import asyncio
+import subprocess
+
+import pytest
+from lsprotocol import types
+
+from tests.harness.editor import RICH, running_editor
+from tests.harness.programs import REDLINE
+from tests.harness.waiting import until
+
+TEXT = "top\nlimit = 10\n"
+
+
+@pytest.fixture
+async def proposal(editor, agent):
+    await editor.open("f", TEXT)
+    return await agent.propose("f", "limit = 10", "limit = 20")
+
+
+async def test_a_shell_write_just_before_a_read_is_read(editor, agent):
+    await editor.open("f", TEXT)
+    editor.path("f").write_text("written\n")
+    assert (await agent.read("f")).endswith("unsaved=no\n1\twritten")
+
+
+async def test_a_git_checkout_just_before_the_accept_is_kept(editor, agent, root):
+    def git(*words):
+        subprocess.run(["git", *words], cwd=root, check=True, capture_output=True)
+
+    (root / "f").write_text("old\nlimit = 10\n")
+    git("init"), git("add", "f")
+    await editor.open("f")
+    await editor.type("f", "top", over="old")
+    editor.save("f")
+    proposal = await agent.propose("f", "10", "20")
+    git("checkout", "f")
+    await editor.accept(proposal)
+    assert "-top\n+old" in await agent.wait(proposal)
+    assert (root / "f").read_text() == editor.text("f") == "old\nlimit = 20\n"
+
+
+async def test_a_shell_write_during_review_makes_a_closed_file_stale(editor, agent, proposal):
+    await editor.close("f")
+    editor.path("f").write_text("top\nlimit = 77\n")
+    assert (await agent.wait(proposal)).outcome == "stale_version"
+
+
+async def test_a_shell_write_under_unsaved_typing_is_a_conflict(editor, agent, proposal):
+    await editor.type("f", "typed ")
+    editor.path("f").write_text("shell\n" + TEXT)
+    assert (await agent.read("f")).outcome == "disk_conflict"
+    await editor.accept(proposal)
+    assert (await agent.wait(proposal)).outcome == "disk_conflict"
+    assert (editor.text("f"), editor.conflicts) == ("typed " + TEXT, [{"uri": editor.uri("f")}])
+    editor.revert("f")
+    assert "1\tshell" in await agent.read("f")
+
+
+async def test_a_clean_buffer_that_never_reloads_is_a_conflict(plain, agent):
+    await plain.open("f", TEXT)
+    plain.path("f").write_text("shell\n")
+    assert (await agent.read("f")).outcome == "disk_conflict"
+
+
+@pytest.mark.parametrize("how", ["reload", "save"])
+async def test_typing_long_after_a_reload_or_a_save_is_no_conflict(plain, agent, how):
+    await plain.open("f", TEXT)
+    await plain.type("f", "saved " * (how == "save"))
+    plain.path("f").write_text("saved " + TEXT)
+    if how == "reload":
+        plain.revert("f")
+    for _ in range(200):
+        await plain.type("f", "k")
+    assert (await agent.read("f")).unsaved == "yes"
+
+
+async def test_a_shell_write_between_apply_and_save_is_not_overwritten(editor, agent, proposal):
+    editor.before_apply = [lambda: editor.path("f").write_text("shell\n") and None]
+    await editor.accept(proposal)
+    assert ((await agent.wait(proposal)).saved, editor.path("f").read_text()) == ("no", "shell\n")
+
+
+@pytest.mark.parametrize("fate", ["unlink", "rename"])
+async def test_a_file_that_is_gone_is_not_brought_back(editor, agent, proposal, root, fate):
+    (root / "f").unlink() if fate == "unlink" else (root / "f").rename(root / "g")
+    await editor.accept(proposal)
+    assert (await agent.wait(proposal)).outcome == "file_not_found"
+    assert (editor.applied, (root / "f").exists()) == ([], False)
+
+
+async def test_closing_a_file_decides_nothing(editor, agent, proposal):
+    await editor.type("f", "discarded\n")
+    await editor.close("f")
+    assert (await agent.wait(proposal, 0)).status == "pending"
+    await editor.accept(proposal)
+    assert editor.path("f").read_text() == "top\nlimit = 20\n"
+
+
+async def test_format_on_save_reaches_the_agent(editor, agent, proposal):
+    editor.on_save = lambda uri: editor.splice(uri, 0, 3, "TOP")
+    await editor.accept(proposal)
+    answer = await agent.wait(proposal)
+    assert "-top\n+TOP" in answer
+    assert (answer.saved, answer.version) == ("yes", await agent.version("f"))
+
+
+async def test_a_failed_save_is_reported_and_the_next_one_is_tried(editor, agent, proposal):
+    editor.on_save = lambda _: False
+    await editor.accept(proposal)
+    answer = await agent.wait(proposal)
+    assert (answer.status, answer.saved, editor.path("f").read_text()) == ("accepted", "no", TEXT)
+    editor.on_save = None
+    await editor.accept(await agent.propose("f", "top", "up"))
+    assert editor.path("f").read_text() == "up\nlimit = 20\n"
+
+
+async def test_a_file_made_read_only_during_review(editor, agent, proposal):
+    editor.path("f").chmod(0o444)
+    await editor.accept(proposal)
+    assert ((await agent.wait(proposal)).outcome, editor.text("f")) == ("read_only", TEXT)
+
+
+@pytest.mark.parametrize("claims", [True, False])
+async def test_an_edit_that_the_editor_skipped_is_no_success(editor, agent, proposal, claims):
+    editor.before_apply = [lambda: claims]
+    await editor.accept(proposal)
+    assert ((await agent.wait(proposal)).status, editor.text("f")) == ("refused", TEXT)
+
+
+async def test_a_double_accept_applies_once(editor, agent):
+    await editor.open("f", "a\n")
+    proposal = await agent.propose("f", "a", "aa")
+    assert sorted(await asyncio.gather(*map(editor.accept, [proposal] * 2))) == [False, True]
+    assert editor.text("f") == "aa\n"
+
+
+@pytest.mark.parametrize("changes", [None, [{"text": 5}], [{"range": {"start": {}}, "text": ""}]])
+async def test_a_mirror_that_may_have_drifted_is_not_used(plain, agent, changes):
+    await plain.open("f", TEXT)
+    plain.changed("f", changes)
+    await plain.type("f", "x")
+    assert (await agent.read("f")).outcome == "disk_conflict"
+    plain.changed("f", [{"text": plain.text("f")}])
+    await plain.settle()
+    assert "1\txtop" in await agent.read("f")
+
+
+@pytest.mark.parametrize("sent", ["invalid", "lost"])
+async def test_a_rich_client_is_asked_for_the_whole_text(editor, proposal, sent):
+    document = editor.documents[editor.uri("f")]
+    document.change(document.span(0, 0), "unseen\n")
+    document.version += 1
+    if sent == "invalid":
+        editor.notify(types.TEXT_DOCUMENT_DID_CHANGE, {})
+    await editor.accept(proposal)
+    assert editor.text("f") == "unseen\ntop\nlimit = 20\n"
+
+
+@pytest.mark.parametrize(
+    ("step", "outcome", "landed"),
+    [("review", "withdrawn", False), ("apply", "no_editor", True), ("save", "no_editor", True)],
+)
+async def test_the_server_is_killed(editor, agent, step, outcome, landed):
+    await editor.open("f", TEXT)
+    call = asyncio.create_task(agent.edit("f", "10", "20"))
+    [queued] = await until(lambda: editor.queue["proposals"])
+    if step == "review":
+        editor.process.kill()
+    else:
+        editor.before_apply = [editor.process.kill] * (step == "apply")
+        editor.on_save = lambda _: editor.process.kill()
+        with pytest.raises(RuntimeError):
+            await editor.accept(queued["id"])
+    answer = await call
+    assert (answer.outcome, "20" in editor.text("f")) == (outcome, landed)
+    assert ("may have landed" in answer) == landed
+    assert await agent.wait(queued["id"]) == answer
+
+
+async def test_the_agent_is_killed(editor, agent, root):
+    await editor.open("f", TEXT)
+    words = ["--version", await agent.version("f"), "--old-string", "10", "--new-string", "20"]
+    process = await asyncio.create_subprocess_exec(REDLINE, "edit", "f", *words, cwd=root)
+    [queued] = await until(lambda: editor.queue["proposals"])
+    process.kill()
+    await process.wait()
+    await until(lambda: not editor.queue["proposals"])
+    assert ((await agent.wait(queued["id"])).status, editor.text("f")) == ("withdrawn", TEXT)
+
+
+async def test_a_version_survives_a_restart_but_its_old_text_does_not(root, agent):
+    async with running_editor(root, declares=RICH) as editor:
+        await editor.open("f", TEXT)
+        version = await agent.version("f")
+    async with running_editor(root, declares=RICH, autoAccept=["**"]):
+        assert (await agent.edit("f", "10", "20", version=version)).status == "accepted"
+        answer = await agent.edit("f", "top", "up", version=version)
+        assert answer.fields == {"code": "stale_version"}
+
+
+@pytest.mark.parametrize(("typed", "disk"), [("", b"\xe9\nb\n"), ("x", b"\xe9\na\n")])
+async def test_a_buffer_altered_on_loading_is_never_saved(editor, agent, typed, disk):
+    await editor.open("f", b"\xe9\na\n")
+    await editor.configure(save="always")
+    await editor.type("f", typed)
+    await editor.accept(await agent.propose("f", "a", "b"))
+    assert (editor.path("f").read_bytes(), editor.text("f")) == (disk, typed + "\ufffd\nb\n")
