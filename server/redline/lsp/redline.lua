@@ -20,6 +20,7 @@ local HIGHLIGHTS = {
   RedlineWarning = "WarningMsg",
 }
 local MAX_BYTES = 50 * 2 ^ 20
+local FAR = 2 ^ 30 -- lines
 local PAUSE_MS = 60
 local NUDGED_MS = 600 -- By then the server has touched a file whose write kept its time.
 
@@ -58,11 +59,11 @@ local function request(method, params, on_result)
 end
 
 local function with_option(buf, name, value, action)
-  local before = api.nvim_get_option_value(name, { buf = buf })
+  local before = vim.bo[buf][name]
   vim.bo[buf][name] = value
-  local ok, failure = pcall(api.nvim_buf_call, buf, action)
+  local ok = pcall(api.nvim_buf_call, buf, action)
   vim.bo[buf][name] = before
-  return ok, failure
+  return ok
 end
 
 -- Mirroring. vim.lsp's own would misreport empty files, last lines and lone CRs, so buffers are
@@ -105,6 +106,10 @@ local function text_of(buf)
   return text .. (options.endofline and not empty and eol or "")
 end
 
+local function split(buf, text)
+  return vim.split(text, vim.bo[buf].fileformat == "dos" and "\r?\n" or "\n")
+end
+
 local function close(buf)
   if documents[buf] then
     client:notify("textDocument/didClose", { textDocument = { uri = documents[buf].uri } })
@@ -129,10 +134,12 @@ local function sync(buf)
   local old = documents[buf]
   local encoding = vim.bo[buf].fileencoding:gsub("^$", "utf-8")
   if old and old.text == text and old.encoding == encoding then
+    old.tick = vim.b[buf].changedtick
     return old
   end
   last_version = last_version + 1
   documents[buf] = { uri = uri, version = last_version, text = text, encoding = encoding }
+  documents[buf].tick = vim.b[buf].changedtick
   local about = { uri = uri, version = last_version }
   if old then
     local changes = { { text = text } }
@@ -143,6 +150,12 @@ local function sync(buf)
   end
   client:notify("redline/encoding", { uri = uri, encoding = encoding })
   return documents[buf]
+end
+
+--- Cheaper, and good enough for drawing. It misses a change of options.
+local function sync_if_changed(buf)
+  local document = documents[buf]
+  return document and document.tick == vim.b[buf].changedtick and document or sync(buf)
 end
 
 --- Gives a function from an LSP position to a row and column. LSP ends a line at a lone CR too.
@@ -167,16 +180,16 @@ end
 --- Not vim.lsp.util.apply_text_edits, which guesses at the end of the file and drops CRs.
 local function apply(buf, edits)
   local options, text = vim.bo[buf], documents[buf].text
-  local locate, eol = locator(text), options.fileformat == "dos" and "\r?\n" or "\n"
+  local locate = locator(text)
   local at_end = locate(edits[#edits].range["end"]) >= api.nvim_buf_line_count(buf) - 1
   options.undolevels = options.undolevels -- Setting it ends the undo step, even in Insert mode.
-  if at_end and text:sub(-1) == "\n" then -- LSP has an empty line after the last break.
+  if at_end and options.endofline and text ~= "" then -- LSP has an empty line after the last break.
     api.nvim_buf_set_lines(buf, -1, -1, true, { "" })
   end
   for edit in vim.iter(edits):rev() do
     local row, column = locate(edit.range.start)
     local end_row, end_column = locate(edit.range["end"])
-    api.nvim_buf_set_text(buf, row, column, end_row, end_column, vim.split(edit.newText, eol))
+    api.nvim_buf_set_text(buf, row, column, end_row, end_column, split(buf, edit.newText))
   end
   if at_end then
     options.endofline = api.nvim_buf_get_lines(buf, -2, -1, true)[1] == ""
@@ -216,9 +229,13 @@ handlers["redline/open"] = function(_, params)
   if not document then
     return reason and { unsupported = reason } or vim.NIL
   end
-  local state = vim.tbl_extend("error", document, { dirty = vim.bo[buf].modified })
-  state.text = params.withText and state.text or nil
-  return state
+  return {
+    uri = document.uri,
+    version = document.version,
+    encoding = document.encoding,
+    dirty = vim.bo[buf].modified,
+    text = params.withText and document.text or nil,
+  }
 end
 
 handlers["redline/save"] = function(_, params)
@@ -241,8 +258,7 @@ local function reload(uri)
   if buf and not vim.bo[buf].modified and vim.uv.fs_stat(path_of(buf)) then
     with_option(buf, "autoread", true, function()
       -- :checktime asks a question about a file that did not exist when its buffer was made.
-      local command = text_of(buf) == "" and "noswapfile edit" or "checktime " .. buf
-      vim.cmd("silent keepalt keepjumps " .. command)
+      vim.cmd("silent keepalt keepjumps " .. (text_of(buf) == "" and "edit" or "checktime " .. buf))
     end)
     sync(buf)
   end
@@ -287,35 +303,29 @@ local function add_line(lines, chunks, width, background)
   finish()
 end
 
-local function virtual_lines(hunk, proposal, width)
-  local lines = {}
+local function virtual_lines(hunk, room)
+  local lines, proposal, omitted = {}, proposals[hunk.proposal], hunk.omitted
   for _, spans in ipairs(hunk.added) do
-    local chunks = vim.tbl_map(function(span)
-      return { span[1], span[2] and "RedlineChanged" or "RedlineAdded" }
-    end, spans)
-    add_line(lines, chunks, width, "RedlineAdded")
+    if #lines >= room.height then -- The cursor cannot enter virtual lines to scroll through them.
+      omitted = omitted + 1
+    else
+      local chunks = vim.tbl_map(function(span)
+        return { span[1], span[2] and "RedlineChanged" or "RedlineAdded" }
+      end, spans)
+      add_line(lines, chunks, room.width, "RedlineAdded")
+    end
   end
-  local warnings = vim.list_slice(proposal.warnings)
-  if hunk.omitted > 0 then
-    table.insert(warnings, ("%d more lines; :Redline diff shows them"):format(hunk.omitted))
+  local more = omitted > 0 and ("%d more lines; :Redline diff shows them"):format(omitted) or nil
+  for _, warning in ipairs(vim.list_extend({ more }, proposal.warnings)) do
+    add_line(lines, { { warning, "RedlineWarning" } }, room.width)
   end
-  for _, warning in ipairs(warnings) do
-    add_line(lines, { { warning, "RedlineWarning" } }, width)
-  end
-  local note = proposal.agent .. proposal.description:gsub("^.", ": %0")
-  if proposal.size > 1 then
-    note = ("%s (%d hunks, %d file%s)"):format(
-      note,
-      proposal.size,
-      #proposal.files,
-      #proposal.files == 1 and "" or "s"
-    )
-  end
-  add_line(lines, { { "└ " .. note, "RedlineNote" } }, width)
+  local note = "└ " .. proposal.agent .. proposal.description:gsub("^.", ": %0")
+  local size = proposal.size > 1 and (" (%d hunks in all)"):format(proposal.size) or ""
+  add_line(lines, { { note .. size, "RedlineNote" } }, room.width)
   return lines
 end
 
-local function draw_hunk(buf, hunk, locate, width)
+local function draw_hunk(buf, hunk, locate, room)
   local function mark(row, column, options)
     options.strict = false
     return api.nvim_buf_set_extmark(buf, namespace, row, column, options)
@@ -339,52 +349,58 @@ local function draw_hunk(buf, hunk, locate, width)
       virt_text = swap.hidden ~= "" and { { swap.hidden, "RedlineWarning" } } or nil,
     })
   end
-  local lines = virtual_lines(hunk, proposals[hunk.proposal], width)
-  mark(bottom, 0, { virt_lines = lines, virt_lines_above = under < 0 })
-  if under < 0 and not hunks[buf].topped and fn.line("w0") == 1 then
-    fn.winrestview({ topfill = #lines }) -- Lines above the first start out of sight.
-  end
-  hunks[buf][mark(top, 0, { end_row = bottom, end_col = fn.col({ bottom + 1, "$" }) - 1 })] = hunk
+  mark(bottom, 0, { virt_lines = virtual_lines(hunk, room), virt_lines_above = under < 0 })
+  -- The keys work on these lines, which include the one that `next` goes to.
+  local start = math.min(last, (locate(hunk.range.start)))
+  local reach = { end_row = math.max(bottom, start), end_right_gravity = true }
+  hunks[buf][mark(math.min(top, start), 0, reach)] = hunk
 end
 
-local function draw(win)
-  local buf, view = api.nvim_win_get_buf(win), fn.getwininfo(win)[1]
-  local document = sync(buf)
-  if not document or not (next(proposals) or hunks[buf]) then
+--- Neovim leaves lines above the first out of sight. Once shown, they may be scrolled away.
+local function reveal_top()
+  local fill = fn.line("w0") == 1 and api.nvim_win_text_height(0, { end_row = 0 }).fill or 0
+  if fill > (vim.w.redline_fill or 0) then
+    fn.winrestview({ topfill = fill })
+  end
+  vim.w.redline_fill = fill
+end
+
+local function draw(buf, result)
+  local document = sync_if_changed(buf)
+  if not document or document.version ~= result.version then
     return
   end
-  -- A second window on the buffer shares its marks, so the range has to cover both.
-  local range = { uri = document.uri, firstLine = view.topline - 1, lastLine = view.botline }
-  local width = view.width - view.textoff
-  for _, other in ipairs(fn.win_findbuf(buf)) do
-    view = fn.getwininfo(other)[1]
-    width = math.min(width, view.width - view.textoff)
+  local room = { width = vim.o.columns, height = vim.o.lines }
+  for _, win in ipairs(fn.win_findbuf(buf)) do
+    local view = fn.getwininfo(win)[1]
+    room.width = math.min(room.width, math.max(view.width - view.textoff, 8))
+    room.height = math.min(room.height, math.max(view.height - 6, 3))
   end
-  range.margin = api.nvim_buf_line_count(buf) + #document.text
-  request("redline/hunks", range, function(result)
-    local now = sync(buf)
-    if not now or now.version ~= result.version then
-      return
+  api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  hunks[buf] = result.hunks[1] and {}
+  local locate = hunks[buf] and locator(document.text)
+  for _, hunk in ipairs(result.hunks) do
+    if proposals[hunk.proposal] then
+      draw_hunk(buf, hunk, locate, room)
     end
-    api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-    hunks[buf] = #result.hunks > 0 and {} or nil
-    local locate = hunks[buf] and locator(now.text)
-    api.nvim_buf_call(buf, function()
-      for _, hunk in ipairs(result.hunks) do
-        if proposals[hunk.proposal] then
-          draw_hunk(buf, hunk, locate, math.max(width, 8))
-        end
-      end
-    end)
-  end)
+  end
+  for _, win in ipairs(fn.win_findbuf(buf)) do
+    api.nvim_win_call(win, reveal_top)
+  end
 end
 
 local function refresh()
-  local shown = { [api.nvim_get_current_buf()] = api.nvim_get_current_win() }
-  for _, win in ipairs(api.nvim_tabpage_list_wins(0)) do
-    shown[api.nvim_win_get_buf(win)] = shown[api.nvim_win_get_buf(win)] or win
+  for _, buf in ipairs(vim.list.unique(fn.tabpagebuflist())) do
+    local document = sync_if_changed(buf)
+    if document and (next(proposals) or hunks[buf]) then
+      -- The server sends a limited number of hunks, starting from the top of the window.
+      local top = api.nvim_buf_call(buf, fn.winsaveview).topline - 1
+      local range = { uri = document.uri, firstLine = top, lastLine = top, margin = FAR }
+      request("redline/hunks", range, function(result)
+        draw(buf, result)
+      end)
+    end
   end
-  vim.tbl_map(draw, shown)
 end
 
 handlers["redline/queue"] = function(_, params)
@@ -404,18 +420,35 @@ end
 
 -- What the developer asks for.
 
---- Makes an action that takes the drawn hunk on the cursor's line.
-local function on_hunk(action)
+local function describe(hunk)
+  local line = vim.iter(hunk.added[1] or { { "(a removal)" } }):map(function(span)
+    return span[1]
+  end)
+  return vim.trim(line:join(""))
+end
+
+--- Makes an action that takes the hunk on the cursor's line, and asks which if there are several.
+local function on_hunk(action, whole_proposal)
   return function()
     local buf, row = api.nvim_get_current_buf(), fn.line(".") - 1
-    local here = api.nvim_buf_get_extmarks(buf, namespace, { row, 0 }, { row, -1 }, { overlap = true })
-    for _, mark in ipairs(here) do
-      local hunk = vim.tbl_get(hunks, buf, mark[1])
-      if hunk and sync(buf) then
-        return action(hunk, buf)
+    local here = {}
+    for id, hunk in vim.spairs(sync(buf) and hunks[buf] or {}) do
+      local mark = api.nvim_buf_get_extmark_by_id(buf, namespace, id, { details = true })
+      if mark[1] and mark[1] <= row and row <= mark[3].end_row then
+        table.insert(here, hunk)
       end
     end
-    say("Redline: no hunk on this line.")
+    here = vim.list.unique(here, function(hunk)
+      return whole_proposal and hunk.proposal or hunk
+    end)
+    if #here == 0 then
+      return say("Redline: no hunk on this line.")
+    elseif #here == 1 then
+      return action(here[1], buf)
+    end
+    vim.ui.select(here, { prompt = "Which hunk?", format_item = describe }, function(hunk)
+      return hunk and action(hunk, buf)
+    end)
   end
 end
 
@@ -428,18 +461,37 @@ local function step(direction)
   local document = sync(api.nvim_get_current_buf())
   -- From the line's edge, so that a hunk on this line is not found again.
   local position = { line = fn.line(".") - 1, character = direction > 0 and fn.col("$") or 0 }
+  if direction > 0 and fn.line(".") == fn.line("$") then
+    position.line = FAR -- A hunk can start after the last line, where the cursor cannot go.
+  end
   local from = { uri = document and document.uri, position = position, direction = direction }
   request("redline/step", from, function(place)
     if not place then
       return say("Redline: nothing to review.")
     end
-    local buf = vim.uri_to_bufnr(place.uri)
+    local buf = fn.bufadd(fn.fnamemodify(vim.uri_to_fname(place.uri), ":."))
     vim.cmd("normal! m'")
     vim.bo[buf].buflisted = true
     if pcall(vim.cmd.buffer, { count = buf, mods = { hide = true } }) and sync(buf) then
       local row, column = locator(documents[buf].text)(place.range.start)
       fn.cursor(row + 1, column + 1)
       vim.cmd("normal! zv")
+    end
+  end)
+end
+
+local function show_diff(hunk, buf)
+  local function show(command, text)
+    local copy = api.nvim_create_buf(false, true)
+    api.nvim_buf_set_lines(copy, 0, -1, true, split(buf, (text:gsub("\r?\n$", ""))))
+    vim.bo[copy].bufhidden, vim.bo[copy].modifiable = "wipe", false
+    vim.cmd(("%s sbuffer %d | diffthis"):format(command, copy))
+  end
+  local file = { proposal = hunk.proposal, uri = vim.uri_from_bufnr(buf) }
+  request("redline/proposed", file, function(proposed)
+    if proposed and documents[buf] then
+      show("tab", documents[buf].text)
+      show("vertical rightbelow", proposed.text)
     end
   end)
 end
@@ -453,27 +505,16 @@ local actions = {
   end),
   accept_all = on_hunk(function(hunk)
     decide("accept", hunk)
-  end),
+  end, true),
   reject_all = on_hunk(function(hunk)
     decide("reject", hunk)
-  end),
+  end, true),
   explain = on_hunk(function(hunk)
     vim.ui.input({ prompt = "Reject this hunk because: " }, function(note)
       return note and decide("reject", hunk, { hunks = { hunk.id }, note = note })
     end)
   end),
-  diff = on_hunk(function(hunk, buf)
-    request("redline/proposed", { proposal = hunk.proposal, uri = documents[buf].uri }, function(new)
-      if new then
-        local eol = vim.bo[buf].fileformat == "dos" and "\r?\n" or "\n"
-        local scratch = api.nvim_create_buf(false, true)
-        api.nvim_buf_set_lines(scratch, 0, -1, true, vim.split(new.text:gsub(eol .. "$", ""), eol))
-        vim.bo[scratch].bufhidden, vim.bo[scratch].modifiable = "wipe", false
-        vim.cmd(("tab sbuffer %d | diffthis | vertical rightbelow sbuffer %d"):format(buf, scratch))
-        vim.cmd.diffthis()
-      end
-    end)
-  end),
+  diff = on_hunk(show_diff, true),
   next = function()
     step(1)
   end,
@@ -497,7 +538,8 @@ local function watch_buffers()
       end,
     })
   end
-  on({ "BufReadPost", "BufNewFile", "BufFilePost", "BufLeave" }, sync)
+  on({ "BufReadPost", "BufNewFile", "BufFilePost" }, sync)
+  on("BufLeave", sync_if_changed)
   on("BufUnload", close)
   on("BufWritePost", function(buf, file)
     local options = vim.bo[buf]
@@ -509,9 +551,10 @@ local function watch_buffers()
       end
     end
   end)
-  local changes = { "TextChanged", "TextChangedI", "BufEnter", "WinScrolled", "WinResized" }
-  on(changes, function()
-    timer:start(PAUSE_MS, 0, vim.schedule_wrap(refresh))
+  on({ "TextChanged", "TextChangedI", "BufEnter", "TabEnter", "WinScrolled" }, function(buf)
+    -- A large buffer takes long to send, so it waits for a longer pause in the typing.
+    local size = documents[buf] and #documents[buf].text or 0
+    timer:start(PAUSE_MS + math.floor(size / 5000), 0, vim.schedule_wrap(refresh))
   end)
 end
 
@@ -542,7 +585,9 @@ function M.setup(options)
   end, {
     nargs = 1,
     complete = function(start)
-      return fn.matchfuzzy(vim.tbl_keys(actions), start)
+      return vim.tbl_filter(function(name)
+        return vim.startswith(name, start)
+      end, fn.sort(vim.tbl_keys(actions)))
     end,
   })
   watch_buffers()
