@@ -194,6 +194,7 @@ async def test_a_clean_buffer_follows_a_shell_write(nvim, agent, root, keeps_tim
 @on_a_terminal
 async def test_a_shell_write_under_unsaved_typing_is_a_conflict(nvim, agent, root):
     await nvim.open("a.txt", "one\n")
+    await agent.read("a.txt")  # The server notes the disk's state when it hears of the buffer.
     await nvim.type("A typed<Esc>")
     (root / "a.txt").write_text("shell\n")
     assert (await agent.read("a.txt")).outcome == "disk_conflict"
