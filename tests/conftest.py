@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.harness.agent import direct_agent
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness.agent import direct_agent  # noqa: E402
 
 settings.register_profile(
     "seeded",

@@ -80,3 +80,9 @@ def test_any_bytes_around_an_ascii_edit_survive(left, right, encoding):
     edits = list(trimmed(b"old", b"newer", disk.text.lf().index(b" <old>") + 2))
     edited = disk.edited(edits, disk.text.replace(edits))
     assert edited.data == b"#" + left + b"   <newer>" + right
+
+
+async def test_an_encoding_that_python_lacks_is_named(agent, file, reviewer):
+    reviewer.settings = replace(reviewer.settings, encoding="ucs-4le")
+    answer = await agent.read(file("a"))
+    assert (answer.outcome, "ucs-4le" in answer) == ("encoding", True)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import secrets
 import subprocess
 from pathlib import Path
 
@@ -39,6 +40,7 @@ class Profile:
             "PATH": os.pathsep.join([str(Path(program).parent), os.environ["PATH"]]),
             "REDLINE_HOME": str(self.home),
             "CODE_SERVER_CONFIG": str(self.folder / "config.yaml"),
+            "PASSWORD": secrets.token_hex(4),
             "EXTENSIONS_GALLERY": "{}",
         }
         self.configure({})

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -56,7 +57,11 @@ class VSCode:
             yield window
         finally:
             if folder := os.environ.get("SCREENSHOTS"):
-                await window.page.screenshot(path=Path(folder, f"{root.name}.png"))
+                await window.page.screenshot(
+                    path=Path(
+                        folder, re.sub(r"\W+", "-", os.environ["PYTEST_CURRENT_TEST"]) + ".png"
+                    )
+                )
             await context.close()
             window.disconnect()
 
@@ -161,11 +166,13 @@ class Window:
     async def run(self, title):
         """Runs a command from the palette."""
         await self.keyboard.press("F1")
-        await self.page.locator(".quick-input-box input").fill(f">{title}")
-        await self.choose(title)
+        await self.pick(title, ">")
 
-    async def choose(self, title):
+    async def pick(self, title, prefix=""):
+        box = self.page.locator(".quick-input-box input")
         focused = self.page.locator(".quick-input-list .monaco-list-row.focused")
+        await expect(focused).to_be_visible()
+        await box.fill(prefix + title)
         await expect(focused).to_contain_text(title)
         await self.keyboard.press("Enter")
 

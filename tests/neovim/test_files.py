@@ -57,7 +57,6 @@ async def test_an_accept_ends_in_exactly_the_right_bytes(
     assert await nvim.lines() == lines
 
 
-@pytest.mark.xfail(reason="The server takes the loss of a kind of line ending for the editor's.")
 async def test_removing_the_only_odd_line_ending_is_saved(nvim, agent, root):
     await nvim.open("a.txt", b"a\r\nb\nc\n")
     proposal = await agent.propose("a.txt", "a\nb", "ab")

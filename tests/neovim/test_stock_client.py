@@ -85,12 +85,12 @@ async def test_a_skipped_edit_is_not_reported_as_applied(stock, agent):
     assert reply.outcome == "stale_version"
 
 
-async def test_an_edit_that_went_unchecked_is_not_reported_as_applied(stock, agent):
+async def test_a_key_in_a_buffer_at_version_0_does_not_misplace_the_edit(stock, agent):
     proposal = await agent.propose("a.txt", "two", "2")
     await stock.before_next(APPLY, "normal! ggOtyped")
     await stock.lua(_ACCEPT, proposal)
     assert (await agent.wait(proposal)).outcome == "stale_version"
-    assert await stock.lines() == ["typed", "😀 2", "😀 two"]  # Neovim put it on the wrong line.
+    assert await stock.lines() == ["typed", "😀 one", "😀 two"]
 
 
 async def test_a_half_applied_change_is_not_reported_as_applied(stock, agent):

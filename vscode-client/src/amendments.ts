@@ -14,6 +14,8 @@ interface Draft {
   saved: Uint8Array;
   mtime: number;
   accepted?: string;
+  /** The text when the proposal was decided, before any save actions. */
+  last?: string;
 }
 
 export class Amendments implements vscode.FileSystemProvider, vscode.Disposable {
@@ -79,7 +81,7 @@ export class Amendments implements vscode.FileSystemProvider, vscode.Disposable 
     );
     for (const { draft, text } of applied ? [] : changed) {
       draft.accepted = undefined;
-      if (![...this.drafts.values()].includes(draft)) void offerBack(text);
+      if (![...this.drafts.values()].includes(draft)) void offerBack(text); // It closed meanwhile.
     }
     return applied;
   }
@@ -89,22 +91,25 @@ export class Amendments implements vscode.FileSystemProvider, vscode.Disposable 
   }
 
   private async closeDecided(): Promise<void> {
-    for (const [key, { target }] of this.drafts) {
-      if (this.review.file(target)) continue;
+    for (const [key, draft] of this.drafts) {
+      if (draft.last !== undefined || this.review.file(draft.target)) continue;
       const document = openDocument(key);
-      const typed = document?.getText();
-      if (document?.isDirty) await document.save(); // Else closing would ask whether to.
-      const dropped = this.drop(key, typed);
+      // Closing would ask whether to save, and a keystroke may come during the save.
+      draft.last = document?.getText() ?? draft.proposed;
+      for (let tries = 0; tries < 5 && document?.isDirty; tries++) {
+        draft.last = document.getText();
+        await document.save();
+      }
       await vscode.window.tabGroups.close(tabsOf(key), true);
-      await dropped;
+      await this.drop(key);
     }
   }
 
-  private async drop(key: string, typed?: string): Promise<void> {
+  private async drop(key: string): Promise<void> {
     const draft = this.drafts.get(key);
     if (!draft) return;
     this.drafts.delete(key);
-    const text = typed ?? (await vscode.workspace.decode(draft.saved));
+    const text = draft.last ?? (await vscode.workspace.decode(draft.saved));
     if (!same(text, draft.accepted ?? draft.proposed)) void offerBack(text);
   }
 

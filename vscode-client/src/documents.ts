@@ -43,6 +43,7 @@ async function open(
       version: document.version,
       dirty: document.isDirty,
       encoding: encodingName(document.encoding),
+      readOnly: isMarkedReadOnly(document),
       checked: diagnostics.checks(document),
       text: withText ? document.getText() : undefined,
     };
@@ -59,6 +60,18 @@ async function open(
   }
 }
 
+/** VS Code stops typing in such a document, but not a WorkspaceEdit. */
+function isMarkedReadOnly(document: vscode.TextDocument): boolean {
+  const folder = vscode.workspace.getWorkspaceFolder(document.uri);
+  const matches = (setting: string) =>
+    Object.entries(vscode.workspace.getConfiguration("files", document).get(setting, {}))
+      .flatMap(([glob, on]) =>
+        on && folder ? [glob, new vscode.RelativePattern(folder, glob)] : [],
+      )
+      .some((pattern) => vscode.languages.match({ pattern }, document));
+  return matches("readonlyInclude") && !matches("readonlyExclude");
+}
+
 async function save(uri: string, version: number) {
   const document = openDocument(uri);
   if (document?.version !== version) return { saved: false, moved: true, version };
@@ -72,8 +85,7 @@ async function save(uri: string, version: number) {
  * `files.watcherExclude` covers. Reverting would be quicker, but could drop a keystroke.
  */
 function watch(uri: vscode.Uri): void {
-  const folder = vscode.Uri.joinPath(uri, "..");
-  const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder, "*"));
+  const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(uri, "*"));
   setTimeout(() => void watcher.dispose(), WATCH_MS);
 }
 

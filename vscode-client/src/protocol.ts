@@ -78,6 +78,7 @@ export type DocumentState =
       version: number;
       dirty: boolean;
       encoding: string;
+      readOnly: boolean;
       checked: boolean;
       text?: string;
     }

@@ -1,6 +1,6 @@
 // The server's queue, as the rest of the extension sees it.
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, type LanguageClient, State } from "vscode-languageclient/node";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 import * as protocol from "./protocol";
 
 /** What a command is about: a proposal, and perhaps one of its files, and a hunk in that. */
@@ -19,9 +19,7 @@ export class Review implements vscode.Disposable {
   constructor(readonly client: LanguageClient) {
     this.listeners = [
       client.onNotification(protocol.queue, (queue) => this.update(queue)),
-      client.onDidChangeState(({ newState }) => {
-        if (newState !== State.Starting) this.update({ proposals: [], trusted: [] });
-      }),
+      client.onDidChangeState(() => this.update({ proposals: [], trusted: [] })),
     ];
   }
 

@@ -48,6 +48,7 @@ export function createStatusBar(review: Review): vscode.Disposable {
     else automatic.hide();
   }
 
+  update();
   return vscode.Disposable.from(
     pending,
     automatic,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pygls.uris import to_fs_path
 
+from redline.review.reply import Refusal
 from redline.text.text import Text
 from redline.workspace.disk import DiskFile
 from redline.workspace.paths import canonical
@@ -34,11 +35,15 @@ class Buffer:
     # What a client that answers redline/open said last.
     encoding: str | None = None
     dirty: bool | None = None
+    read_only: bool = False
     checked: bool = False
 
     @property
     def modified(self) -> bool:
-        return self.base is None or not self.text.reads_as(self.base.text)
+        try:
+            return self.base is None or not self.text.reads_as(self.base.text)
+        except Refusal:  # The file cannot be decoded, so nothing shows that it is the same.
+            return True
 
 
 class Buffers:

@@ -19,8 +19,9 @@ ANNOTATION = "redline"
 
 
 class Client:
-    def __init__(self, server: LanguageServer) -> None:
+    def __init__(self, server: LanguageServer, name: str) -> None:
         self._server = server
+        self.name = name
         capabilities = server.client_capabilities
         experimental = capabilities.experimental
         declared = experimental.get("redline") if isinstance(experimental, dict) else None
@@ -31,6 +32,8 @@ class Client:
         workspace = capabilities.workspace or types.WorkspaceClientCapabilities()
         edits = workspace.workspace_edit
         self._annotates = edits is not None and edits.change_annotation_support is not None
+        # Neovim does not check version 0. It takes 1 for that, and skips it after any change.
+        self._lowest_version = int(name == "Neovim")
         self.refreshes_lenses = bool(workspace.code_lens and workspace.code_lens.refresh_support)
         self.has_configuration = bool(workspace.configuration)
 
@@ -70,7 +73,7 @@ class Client:
                 {"range": span, "newText": to_str(edit.data), **annotation}
                 for span, edit in zip(ranges, plan.edits, strict=True)
             ]
-            document = {"uri": uri, "version": plan.snapshot.number}
+            document = {"uri": uri, "version": plan.snapshot.number or self._lowest_version}
             changes.append({"textDocument": document, "edits": edits})
         edit: Json = {"documentChanges": changes}
         if annotation:

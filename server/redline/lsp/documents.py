@@ -81,6 +81,7 @@ class Documents:
             self.sync.resync(state["uri"], state["version"], state["text"])
         if buffer := mirror():
             buffer.encoding, buffer.checked = state.get("encoding"), state.get("checked", False)
+            buffer.read_only = state.get("readOnly", False)
             buffer.dirty = state["dirty"] if buffer.version == state["version"] else None
 
     async def level(self, buffer: Buffer) -> DiskFile | None:

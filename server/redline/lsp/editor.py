@@ -14,6 +14,7 @@ from redline.review.reply import Refusal
 from redline.review.reviewer import Plan
 from redline.review.settings import Settings
 from redline.review.snapshot import Snapshot
+from redline.text.change import Change
 from redline.text.text import Text
 from redline.workspace.disk import require_text, too_large
 from redline.workspace.files import Files
@@ -69,6 +70,11 @@ class Editor(Files):
         self.queue.follow(path, text)
         return Snapshot(path, text, buffer.version, unsaved, exists, on_disk)
 
+    def check(self, snapshot: Snapshot, changes: list[Change], starts: list[int]) -> None:
+        if (buffer := self.buffers.of(snapshot.path)) and buffer.read_only:
+            raise _read_only(f"The editor holds {snapshot.path} read-only")
+        super().check(snapshot, changes, starts)
+
     async def apply(self, plans: list[Plan], label: str) -> None:
         for plan in plans:
             if plan.deletes and plan.snapshot.unsaved:
@@ -107,10 +113,7 @@ class Editor(Files):
             if edited and not await self.client.apply(edited, f"Edit from {label}"):
                 if await self.buffers.until(moved, MIRROR_SECONDS):
                     return False
-                raise Refusal(
-                    "read_only",
-                    "The editor refused the edit; the file may be read-only. Ask the developer.",
-                )
+                raise _read_only("The editor refused the edit, so the file may be read-only")
             complete = await self.buffers.until(shown, ECHO_SECONDS)
             for buffer, plan in targets.items():
                 self._land(buffer, plan, held[buffer.path])
@@ -157,7 +160,9 @@ class Editor(Files):
             return ""
         if not self.client.manages_documents or self.settings.save == "never":
             return "the developer saves files themselves. Ask them to, before you run anything."
-        if self.settings.save == "clean" and not _holds(buffer.only_accepted, buffer.text):
+        if _holds(buffer.only_accepted, buffer.text):
+            return ""
+        if self.settings.save == "clean":
             return _TYPING
         if disk.lossy or (buffer.text.endings and disk.text.endings - buffer.text.endings):
             return "saving would rewrite bytes that the editor altered on loading the file."
@@ -190,6 +195,10 @@ async def _problems(answer: Awaitable[list[wire.Json] | None], text: Text) -> li
 
 
 _TYPING = "the buffer also holds the developer's unsaved typing. Ask them to save it."
+
+
+def _read_only(why: str) -> Refusal:
+    return Refusal("read_only", f"{why}. Ask the developer to make it writable.")
 
 
 def _holds(expected: Text | None, text: Text) -> bool:

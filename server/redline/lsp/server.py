@@ -34,14 +34,11 @@ def create_server(cleanup: contextlib.ExitStack) -> LanguageServer:
     # What the server offers depends on what the client can do, so the rest is built here.
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
-        client, history = Client(server), History()
-        editor = Editor(
-            client, options.updated(Settings(), params.initialization_options, client.say)
-        )
+        client = Client(server, label(params.client_info.name) if params.client_info else "editor")
+        settings = options.updated(Settings(), params.initialization_options, client.say)
+        editor, history = Editor(client, settings), History()
         desk = Desk(editor, history)
-        listener = Listener(
-            label(params.client_info.name) if params.client_info else "editor", desk.answer
-        )
+        listener = Listener(client.name, desk.answer)
         cleanup.callback(listener.stop)
         commands.register(server, editor, desk, history)
         if client.draws:

@@ -20,7 +20,7 @@ from redline.review.reviewer import Plan, Reviewer
 from redline.review.snapshot import Snapshot, Versions
 from redline.review.undo import Step
 
-ATTEMPTS = 10
+ATTEMPTS = 30  # Each is one round trip, and must fit between two keystrokes.
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 

@@ -88,14 +88,23 @@ class DiskFile:
         self.configured = encoding
         self._bom = next((bom for bom in _BOMS if (data or b"").startswith(bom)), b"")
 
+    @cached_property
+    def _fallback(self) -> webencodings.Encoding:
+        try:
+            return encoding_named(self.configured)
+        except LookupError:
+            raise Refusal(
+                "encoding",
+                f"Redline does not know the encoding {self.configured}. Leave this file to the "
+                "developer.",
+            ) from None
+
     def _decode(self, errors: str) -> str:
-        return str(
-            webencodings.decode(self.data or b"", encoding_named(self.configured), errors)[0]
-        )
+        return str(webencodings.decode(self.data or b"", self._fallback, errors)[0])
 
     @cached_property
     def _codec(self) -> codecs.CodecInfo:
-        encoding = webencodings.decode(self._bom, encoding_named(self.configured))[1]
+        encoding = webencodings.decode(self._bom, self._fallback)[1]
         return codecs.lookup(encoding.codec_info.name)
 
     @cached_property

@@ -40,7 +40,7 @@ def no_editor(path: str) -> Refusal:
 
 
 def in_project(spelled: str, caller: Caller) -> str:
-    path = resolve(spelled)
+    path = resolve(spelled, caller.roots[0])
     if not holders(path, caller.roots):
         raise Refusal(
             "outside_workspace",

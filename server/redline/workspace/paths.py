@@ -17,14 +17,14 @@ def canonical(path: str) -> str:
     return reduce(_as_listed, filter(None, rest.split(os.sep)), drive + os.sep)
 
 
-def resolve(spelled: str) -> str:
+def resolve(spelled: str, root: str) -> str:
     """The canonical form of a path that an agent sent."""
     if len(spelled) > MAX_PATH or "\0" in spelled:
         raise Refusal("invalid_request", "file_path is not a possible path. Check it and resend.")
     if not os.path.isabs(spelled):
+        meant = os.path.normpath(os.path.join(root, spelled))
         raise Refusal(
-            "relative_path",
-            f"file_path must be absolute. If you meant {os.path.abspath(spelled)}, send that.",
+            "relative_path", f"file_path must be absolute. If you meant {meant}, send that."
         )
     return canonical(spelled)
 

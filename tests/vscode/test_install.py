@@ -1,0 +1,40 @@
+"""What a developer meets first."""
+
+import os
+import subprocess
+import zipfile
+
+from playwright.async_api import expect
+
+from tests.harness.programs import ROOT, VSIX
+
+
+async def test_the_users_packages_and_the_workspace_cannot_shadow_the_bundle(start, vscode, root):
+    trap = "raise SystemExit('shadowed')"
+    _, agent = await start(dict.fromkeys(["json.py", "pathspec.py", "sitecustomize.py"], trap))
+    assert (await agent.read("json.py")).status == "ok"
+    env = os.environ | {"PYTHONPATH": str(root), "PYTHONHOME": str(root)}
+    subprocess.run([vscode.launcher, "read", "json.py"], cwd=root, env=env, check=True)
+
+
+async def test_without_python_the_developer_is_told_what_to_install(vscode, root):
+    async with vscode.window(root, {"redline.python": "/bin/true"}, started=False) as window:
+        await expect(window.toasts).to_contain_text("Redline needs Python 3.11 to 3.")
+        await expect(window.status).to_contain_text("Redline is off")
+
+
+async def test_the_walkthrough_ends_with_a_proposal_to_accept(start, root):
+    window, _ = await start({})
+    await window.run("Welcome: Open Walkthrough")
+    await window.pick("Get Started with Redline")
+    await window.page.get_by_role("heading", name="Accept a sample proposal").click()
+    await window.page.get_by_role("button", name="Try a Sample Proposal").click()
+    await window.lens("Accept").click()
+    await window.pending(0)
+    assert "propose, and you decide" in await window.text("redline-sample.md")
+
+
+def test_the_package_names_no_path_of_the_machine_that_built_it():
+    with zipfile.ZipFile(VSIX) as package:
+        text = [name for name in package.namelist() if ".so" not in name]
+        assert not [name for name in text if os.fsencode(ROOT) in package.read(name)]

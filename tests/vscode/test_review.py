@@ -1,0 +1,210 @@
+"""Change sets, hunks, amendments, feedback, the queue, diagnostics, auto-accept and history."""
+
+import json
+
+from playwright.async_api import expect
+
+from tests.harness.agent import direct_agent
+from tests.harness.waiting import until
+
+LINES = "".join(f"line {n}\n" for n in range(10))
+
+
+async def tabs_become(window, labels):
+    async def arrived():
+        return await window.tabs() == labels
+
+    await until(arrived)
+
+
+async def test_a_change_set_opens_in_the_multi_file_diff_and_is_one_undo_step(start, root):
+    window, agent = await start({"f": LINES, "g": LINES})
+    proposal = await agent.propose_all(
+        ("f", "line 1", "one"), ("g", "line 2", "two\ndos"), description="Spell"
+    )
+    await window.run("Redline: Focus on Pending View")
+    row = window.page.get_by_role("treeitem").filter(has_text="Spell")
+    await expect(row).to_contain_text("Tester+3 −2")
+    await row.hover()
+    await row.get_by_role("button", name="Open Proposal").click()
+    await expect(window.page.locator(".multiDiffEditor")).to_contain_text("dos")
+    await row.hover()
+    await row.get_by_role("button", name="Accept Proposal").click()
+    assert (await agent.wait(proposal)).count("saved=yes") == 2
+    await tabs_become(window, ["f"])
+    await window.show("f")
+    await window.keyboard.press("Control+z")
+    await window.holds("f", LINES)
+    await window.holds("g", LINES)
+
+
+async def test_a_whole_review_from_the_keyboard(start, root):
+    window, agent = await start({"other": "", "f": LINES, "g": LINES})
+    edits = [
+        ("f", "line 1", "one"),
+        ("f", "line 5", "five\ncinq"),
+        ("f", "line 8\n", ""),
+        ("g", "line 2", "two"),
+    ]
+    proposal = await agent.propose_all(*edits)
+    created = (await agent.write("new/h", "hello\n", wait_seconds=0)).id
+    await window.pending(5)
+    for key, name, line in [("y", "f", 1), ("j", "f", 5), ("k", "f", 1), ("y", "f", 5)]:
+        await window.keyboard.press(f"Alt+{key}")  # The first only shows what is not on screen.
+        await window.at(name, line)
+    await window.keyboard.press("Alt+m")
+    await window.answer("No *French*")
+    await window.at("f", 8)
+    await window.keyboard.press("Alt+n")
+    await window.at("g", 2)
+    await window.run("Redline: Accept Hunk with a Note")
+    await window.answer("fine")
+    answer = await agent.wait(proposal)
+    assert (answer.hunks, "says: No *French*" in answer, "says: fine" in answer) == (
+        "2/4",
+        True,
+        True,
+    )
+    assert (root / "f").read_text() == LINES.replace("line 1", "one")
+    await expect(window.page.locator(".monaco-diff-editor")).to_contain_text("hello")
+    assert not (root / "new").exists()
+    await window.keyboard.press("Alt+y")
+    assert ((await agent.wait(created)).status, (root / "new/h").read_text()) == (
+        "accepted",
+        "hello\n",
+    )
+    await expect(window.page.locator(".monaco-diff-editor")).to_be_hidden()
+
+
+async def amending(window, agent):
+    proposal = await agent.propose("f", "line 0", "zero")
+    await window.sees_added("zero")
+    await window.keyboard.press("Alt+Shift+m")
+    await expect(window.page.locator(".editor.modified .monaco-editor.focused")).to_be_visible()
+    await window.keyboard.type("my ")
+    await expect(window.page.locator(".editor.modified")).to_contain_text("my zero")
+    return proposal
+
+
+async def test_an_amendment_is_applied_and_its_view_closes(start, root):
+    window, agent = await start({"f": LINES})
+    proposal = await amending(window, agent)
+    await window.keyboard.press("Alt+y")
+    assert "-zero\n+my zero" in await agent.wait(proposal)
+    assert (root / "f").read_text() == LINES.replace("line 0", "my zero")
+    await tabs_become(window, ["f"])
+    await expect(window.page.get_by_text("without being applied")).to_have_count(0)
+
+
+async def test_an_amendment_that_goes_stale_is_handed_back(start, root):
+    window, agent = await start({"f": LINES})
+    await amending(window, agent)
+    (root / "f").write_text("rewritten\n")
+    await tabs_become(window, ["f"])
+    await window.toasts.get_by_role("button", name="Open My Text").click()
+    await expect(window.page.locator(".editor-instance .view-lines")).to_contain_text("my zero")
+
+
+async def test_two_agents_in_one_file(start, root):
+    window, agent = await start({"f": LINES})
+    with direct_agent(root, "Other") as other:
+        first = await agent.propose("f", "line 1", "one\nuno", description="First")
+        moved = await other.propose("f", "line 5", "five", description="Second")
+        await expect(window.lens("Other: Second")).to_be_visible()
+        await window.lens("Tester: First").click()
+        await window.pick("Accept File")
+        await agent.wait(first)
+        await expect(window.lens("Accept")).to_have_count(1)
+        await window.lens("Accept").click()
+        await other.wait(moved)
+    assert (root / "f").read_text() == LINES.replace("line 1", "one\nuno").replace("line 5", "five")
+
+
+async def test_five_thousand_occurrences_are_drawn_near_the_viewport_only(start, root):
+    window, agent = await start({"f": "\n" + "call(old)\n" * 5000 + "keep\n"})
+    proposal = await agent.propose("f", "old", "new", replace_all=True)
+    await window.pending(5000)
+    await window.type("f", "typing\n")
+    await window.keyboard.press("Control+End")
+    await window.keyboard.press("Alt+k")
+    await window.at("f", 5001)
+    await window.keyboard.press("Alt+n")
+    await window.at("f", 2)
+    lenses = "return (await vscode.commands.executeCommand('vscode.executeCodeLensProvider', uri('f'))).length"
+    assert 0 < await window.js(lenses) < 500
+    await window.keyboard.press("Alt+Shift+y")
+    assert (await agent.wait(proposal)).replacements == "4999"
+    assert await window.text("f") == "typing\n\n" + "call(new)\n" * 4999 + "call(old)\nkeep\n"
+
+
+async def test_the_reply_lists_only_new_problems(start):
+    source = 'export const old: number = "bad";\nexport const a: number = 1;\n'
+    files = {"a.json": '{\n"a": 1,\n"b": oops\n}\n', "a.ts": source, "notes": "a\n"}
+    window, agent = await start(files, {"redline.autoAccept": ["**"]})
+
+    async def ready(name, old):
+        """Each try is a harmless edit, until the checker has started."""
+        answer = await agent.edit(name, old, old + " ")
+        return answer.new_problems != "unknown"
+
+    await until(lambda: ready("a.ts", "= 1;"), 60)
+    assert (await agent.edit("a.ts", "export const old", "\nexport const old")).new_problems == "0"
+    answer = await agent.edit("a.ts", "= 1;", "= true;")
+    assert answer.endswith(
+        "New problems:\nline 3: error: Type 'boolean' is not assignable to type 'number'. (ts)"
+    )
+    await until(lambda: ready("a.json", '"b":'), 60)
+    answer = await agent.edit("a.json", "1,", "1")
+    assert answer.endswith("New problems:\nline 3: error: Expected comma (json)")
+    assert "new_problems" not in (await agent.edit("notes", "a", "b")).fields
+
+
+async def test_auto_accept_is_visible_and_is_the_users_alone(start):
+    workspace = {
+        "redline.autoAccept": ["**"],
+        "redline.exclude": ["!.env", "private"],
+        "redline.python": "/bin/false",
+    }
+    files = {
+        "f": LINES,
+        ".env": "a",
+        "private": "a",
+        ".vscode/settings.json": json.dumps(workspace),
+    }
+    window, agent = await start(files)
+    assert [(await agent.read(name)).outcome for name in (".env", "private")] == ["excluded"] * 2
+    await agent.propose("f", "line 1", "one")
+    await window.sees_added("one")
+    await window.run("Redline: Auto-Accept from This Agent")
+    indicator = window.status.get_by_text("Auto-accepting Tester")
+    await expect(indicator).to_be_visible()
+    assert (await agent.edit("f", "line 2", "two")).status == "accepted"
+    await indicator.click()
+    await expect(indicator).to_be_hidden()
+    await agent.propose("f", "line 3", "three")
+    await window.pending(2)
+
+
+async def test_history_shows_a_decision_and_reverts_it(start, root):
+    window, agent = await start({"f": LINES})
+    proposal = await agent.propose("f", "line 4", "four", description="Spell it")
+    await window.lens("Accept").click()
+    await agent.wait(proposal)
+    await window.type("f", "later ")
+    await window.run("Redline: Focus on History View")
+    row = window.page.get_by_role("treeitem").filter(has_text="accepted, Tester")
+    await row.click()
+    await expect(window.page.locator(".editor-instance .view-lines")).to_contain_text("+four")
+    await row.get_by_role("button", name="Revert").click()
+    await window.lens("Accept").click()
+    await window.holds("f", "later " + LINES)
+
+
+async def test_a_rebased_edit_is_marked(start):
+    window, agent = await start({"f": LINES}, {"redline.staleEdits": "rebase"})
+    version = await agent.version("f")
+    await window.type("f", "typing ")
+    proposal = await agent.propose("f", "line 4", "four", version=version)
+    await expect(window.lens("Tester (⚠ rebased from an older version)")).to_be_visible()
+    await window.keyboard.press("Alt+y")
+    assert "+typing line 0" in await agent.wait(proposal)
