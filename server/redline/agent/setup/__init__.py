@@ -1,0 +1,1 @@
+"""`redline setup`: connects an agent to a project, and takes that back."""

@@ -1,0 +1,71 @@
+"""Restates an agent's rules about paths as the gitignore globs that `--exclude` takes."""
+
+import os
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from itertools import takewhile
+from pathlib import PurePath
+
+from redline.workspace.paths import canonical, within
+
+EVERYTHING = "/**"
+_SPECIAL = re.compile(r"[*?\[\\]")
+
+
+def literal(name: str) -> str:
+    """A glob for just this name. No glob can spell a line break."""
+    return re.sub(r"[\r\n]", "?", _SPECIAL.sub(r"\\\g<0>", name))
+
+
+def under(root: str, base: str, glob: str) -> list[str]:
+    """What a glob that starts at `base` matches within the root."""
+    parts = [part for part in glob.split("/") if part]
+    fixed = list(takewhile(lambda part: not _SPECIAL.search(part), parts))
+    spelled = os.path.normpath(os.path.join(base, *fixed))
+    found = []
+    # The way to the project may lead through a link, as it often does from the home folder.
+    for start in [spelled] if within(spelled, root) else [spelled, canonical(spelled)]:
+        whole = [*map(literal, PurePath(start).parts), *parts[len(fixed) :]]
+        for rest in _past(PurePath(root).parts, whole):
+            found.append("/" + "/".join(rest) if rest else EVERYTHING)
+    return list(dict.fromkeys(found))
+
+
+def anywhere(root: str, glob: str) -> list[str]:
+    """For a glob that is absolute, starts at `~`, or else may start in any folder."""
+    if glob == "~" or glob.startswith("~/"):
+        return under(root, os.path.expanduser("~"), glob[1:])
+    if os.path.isabs(glob):
+        drive, rest = os.path.splitdrive(glob)
+        return under(root, drive + os.sep, rest.replace(os.sep, "/"))
+    if glob.startswith("../"):
+        return under(root, root, glob)
+    return ["**/" + glob.removeprefix("./")]
+
+
+def from_ignore_file(root: str, base: str, text: str) -> Iterator[str]:
+    for line in text.splitlines():
+        line = re.sub(r"(?<!\\) +$", "", line)
+        if line and not line.startswith("#"):
+            glob = line.removeprefix("!")
+            sign, slash = "!" * (glob != line), "/" * glob.endswith("/")
+            anchored = glob if "/" in glob.rstrip("/") else f"**/{glob}"
+            for each in under(root, base, anchored):
+                yield sign + each + slash * (each != EVERYTHING)
+
+
+def read_patterns(rules: list[str]) -> list[str]:
+    """The paths in permission rules of the form `Read(path)`, which two agents use."""
+    return [found[1] for rule in rules if (found := re.fullmatch(r"Read\(([^!].*)\)", rule))]
+
+
+def _past(names: tuple[str, ...], globs: list[str]) -> Iterator[list[str]]:
+    """Each tail of the globs that is left once the names have been matched."""
+    if not names or not globs:
+        yield globs
+    elif globs[0] == "**":
+        yield from _past(names[1:], globs)
+        yield from _past(names, globs[1:])
+    elif globs[0] == literal(names[0]) or fnmatch(names[0], globs[0]):
+        yield from _past(names[1:], globs[1:])

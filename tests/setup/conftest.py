@@ -1,0 +1,48 @@
+import os
+import shutil
+from typing import NamedTuple
+
+import pytest
+
+from redline.agent.setup.agents import AGENTS
+from redline.cli.main import main
+from tests.setup.project import git
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def user(tmp_path, root, monkeypatch):
+    """An empty home folder, a PATH with only git, and a fresh repository to work in."""
+    user, programs = tmp_path.resolve() / "user", tmp_path / "bin"
+    user.mkdir()
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "CODEX", "GEMINI", "XDG_", "GIT_", "REDLINE_COMMAND")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(user))
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.chdir(root)
+    git(root, "init")
+    return user
+
+
+@pytest.fixture
+def redline(capfd):
+    def run(*arguments, code=0):
+        capfd.readouterr()
+        ran = Ran(main(list(map(str, arguments))), *capfd.readouterr())
+        assert ran.code == code, ran
+        return ran
+
+    return run
+
+
+@pytest.fixture(params=AGENTS)
+def name(request):
+    return request.param
