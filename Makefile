@@ -33,6 +33,10 @@ wheel: $(WHEEL)
 demo: $(VSIX)
 	"$(BIN)/python" -m tests.demo
 
+bench: $(VSIX)
+	"$(BIN)/python" -m tests.harness.programs
+	"$(BIN)/python" -m tests.bench $(ARGS)
+
 screenshots: $(VSIX)
 	"$(BIN)/python" -m tests.demo.screenshots
 

@@ -11,7 +11,7 @@ from redline.workspace.history import History
 
 @pytest.fixture(autouse=True)
 async def reviewer(root):
-    files = Files([str(root)], Settings(auto_accept=("**",)), print)
+    files = Files((str(root),), Settings(auto_accept=("**",)), print)
     files.desk = Desk(files, History())
     files.listener = Listener("terminal", files.desk.answer)
     await files.listener.start(files.folders)

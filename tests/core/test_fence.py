@@ -43,7 +43,7 @@ async def test_another_projects_proposals_are_out_of_reach(root, agent, file):
 
 
 async def test_redlines_own_folder_is_out_of_reach(home, reviewer):
-    reviewer.folders.append(str(home))
+    reviewer.folders += (str(home),)
     reviewer.listener.publish(reviewer.folders)
     with direct_agent(home) as agent:
         assert (await agent.read(next(home.glob("reviewers/*.json")))).outcome == "excluded"

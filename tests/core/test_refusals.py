@@ -174,3 +174,10 @@ async def test_line_numbers_in_new_text_are_flagged_and_never_auto_accepted(agen
     answer = await agent.edit("f", "a", "1\tb", wait_seconds=0.05)
     assert (answer.status, answer.warning, path.read_text()) == ("pending", "line_numbers", "a\n")
     assert "line numbers" in reviewer.queue.shown()[0].warnings[0]
+
+
+async def test_a_long_near_miss_names_its_first_difference(agent, file):
+    file(text := "".join(f"value_{n} = 'x'\n" for n in range(3000)))
+    answer = await agent.edit("f", text.replace("value_2000 =", "value_2000  ="), "x")
+    assert "At line 2001 the file has 1 space where you sent 2 spaces." in answer
+    assert len(answer) < 500

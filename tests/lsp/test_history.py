@@ -113,3 +113,12 @@ async def test_a_history_that_cannot_be_used_is_left_alone(editor, agent, home, 
     await editor.open("f", "a\n")
     await editor.accept(proposal := await agent.propose("f", "a", "b"))
     assert ((await agent.wait(proposal)).status, path.read_bytes()) == ("accepted", before)
+
+
+async def test_a_replace_all_is_reverted_after_the_text_has_moved(editor, agent):
+    await editor.open("f", text := "head\n" + "same(old)\n" * 300)
+    await editor.accept(proposal := await agent.propose("f", "old", "new", replace_all=True))
+    await recorded(editor, proposal)
+    await editor.type("f", "typed\n")
+    await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
+    assert editor.text("f") == "typed\n" + text

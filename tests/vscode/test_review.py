@@ -130,8 +130,8 @@ async def test_five_thousand_occurrences_are_drawn_near_the_viewport_only(start,
     await window.at("f", 5001)
     await window.keyboard.press("Alt+n")
     await window.at("f", 2)
-    lenses = "return (await vscode.commands.executeCommand('vscode.executeCodeLensProvider', uri('f'))).length"
-    assert 0 < await window.js(lenses) < 500
+    lenses = "return (await vscode.commands.executeCommand(args[0], uri('f'))).length"
+    assert 0 < await window.js(lenses, "vscode.executeCodeLensProvider") < 500
     await window.keyboard.press("Alt+Shift+y")
     assert (await agent.wait(proposal)).replacements == "4999"
     assert await window.text("f") == "typing\n\n" + "call(new)\n" * 4999 + "call(old)\nkeep\n"
@@ -140,7 +140,7 @@ async def test_five_thousand_occurrences_are_drawn_near_the_viewport_only(start,
 async def test_the_reply_lists_only_new_problems(start):
     source = 'export const old: number = "bad";\nexport const a: number = 1;\n'
     files = {"a.json": '{\n"a": 1,\n"b": oops\n}\n', "a.ts": source, "notes": "a\n"}
-    window, agent = await start(files, {"redline.autoAccept": ["**"]})
+    _, agent = await start(files, {"redline.autoAccept": ["**"]})
 
     async def ready(name, old):
         """Each try is a harmless edit, until the checker has started."""

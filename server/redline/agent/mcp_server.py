@@ -1,5 +1,7 @@
 """`redline mcp`: the tools, served over standard input and output."""
 
+import sys
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +13,7 @@ from mcp.server.stdio import stdio_server
 from redline import __version__
 from redline.agent.session import Session
 from redline.agent.tools import INSTRUCTIONS, TOOLS, schema
+from redline.bridge.stdio import standard_input
 from redline.review.calls import Caller
 
 _CLIENT_NAMES = {
@@ -52,16 +55,33 @@ def create_server(session: Session, caller: Caller) -> Server[Any]:
             content=[types.TextContent(text=reply.render())], is_error=reply.status == "refused"
         )
 
-    return Server(
+    server = Server(
         "redline",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+    server.middleware.clear()  # It only makes tracing spans, which nothing collects.
+    return server
+
+
+class _Stdio:
+    """As much of a file as the SDK's transport uses, without its trips to a thread pool."""
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        async for line in standard_input():
+            yield line.decode(errors="replace")
+
+    async def write(self, line: str) -> None:
+        sys.stdout.buffer.write(line.encode())
+
+    async def flush(self) -> None:
+        sys.stdout.buffer.flush()
 
 
 async def serve(session: Session, caller: Caller) -> None:
     server = create_server(session, caller)
-    async with stdio_server() as (incoming, outgoing):
+    stdio: Any = _Stdio()
+    async with stdio_server(stdio, stdio) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -11,7 +11,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from redline.bridge.registry import FOLDER, Entry
@@ -33,7 +33,7 @@ class Listener:
         self._answer = answer
         self._server: asyncio.Server | None = None
 
-    async def start(self, folders: list[str]) -> None:
+    async def start(self, folders: Sequence[str]) -> None:
         path = os.path.join(private_folder(FOLDER), f"{self._entry.id}.sock")
         limit = MAX_REQUEST_BYTES
         if sys.platform != "win32" and len(os.fsencode(path)) <= MAX_SOCKET_PATH:
@@ -44,8 +44,8 @@ class Listener:
             self._entry.address = self._server.sockets[0].getsockname()[1]
         self.publish(folders)
 
-    def publish(self, folders: list[str]) -> None:
-        self._entry.folders = folders
+    def publish(self, folders: Sequence[str]) -> None:
+        self._entry.folders = list(folders)
         if self._server:
             self._entry.publish()
 

@@ -1,6 +1,9 @@
 """`redline lsp`."""
 
 import argparse
+import asyncio
+
+from redline.cli.loading import long_lived
 
 
 def configure(_name: str, parser: argparse.ArgumentParser) -> None:
@@ -8,7 +11,8 @@ def configure(_name: str, parser: argparse.ArgumentParser) -> None:
 
 
 def run(_name: str, _options: argparse.Namespace) -> int:
-    from redline.lsp.server import serve
+    with long_lived():
+        from redline.lsp.server import serve
 
-    serve()
+    asyncio.run(serve())
     return 0

@@ -5,6 +5,7 @@ import asyncio
 
 from redline.agent.session import Session
 from redline.cli.common import add_caller_options, caller_from, seconds
+from redline.cli.loading import long_lived
 from redline.review.limits import DEFAULT_WAIT_SECONDS
 
 
@@ -20,7 +21,8 @@ def configure(_name: str, parser: argparse.ArgumentParser) -> None:
 
 
 def run(_name: str, options: argparse.Namespace) -> int:
-    from redline.agent.mcp_server import serve
+    with long_lived():
+        from redline.agent.mcp_server import serve
 
     asyncio.run(serve(Session(options.wait_seconds), caller_from(options)))
     return 0

@@ -5,6 +5,7 @@ import contextlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from pygls.uris import to_fs_path
 
@@ -37,6 +38,10 @@ class Buffer:
     dirty: bool | None = None
     read_only: bool = False
     checked: bool = False
+
+    @cached_property
+    def spelled(self) -> str:
+        return to_fs_path(self.uri) or self.path
 
     @property
     def modified(self) -> bool:
@@ -77,7 +82,7 @@ class Buffers:
     def relink(self, path: str) -> None:
         """Files a buffer anew if the link that it was opened through now leads elsewhere."""
         for buffer in list(self.all_of(path)):
-            if (now := path_of(buffer.uri)) and now != path:
+            if buffer.spelled != path and (now := canonical(buffer.spelled)) != path:
                 self.remove(buffer.uri)
                 buffer.path = now
                 self.add(buffer)

@@ -40,7 +40,9 @@ def register(server: LanguageServer, editor: Editor, desk: Desk, history: Histor
     @server.command(wire.REVERT)
     async def revert(proposal_id: str) -> Json | None:
         try:
-            reply = await desk.revert(Caller("You", editor.folders), proposal_id, wait_seconds=0)
+            reply = await desk.revert(
+                Caller("You", list(editor.folders)), proposal_id, wait_seconds=0
+            )
         except Refusal as refusal:
             editor.tell(refusal.message)
             return None

@@ -25,7 +25,7 @@ DIAGNOSTICS_SECONDS = 3.0
 
 class Editor(Files):
     def __init__(self, client: Client, settings: Settings) -> None:
-        super().__init__([], settings, client.say)
+        super().__init__((), settings, client.say)
         self.client = client
         self.documents = Documents(client, self)
         self.buffers = self.documents.buffers

@@ -2,14 +2,18 @@
 
 import asyncio
 import contextlib
+import sys
+import threading
 from collections.abc import Callable
 
 from lsprotocol import types
+from pygls.io_ import StdoutWriter, run_async
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from redline import __version__
 from redline.bridge.listener import Listener
+from redline.bridge.stdio import standard_input
 from redline.lsp import commands, options, previews, standard, wire
 from redline.lsp.client import Client
 from redline.lsp.editor import Editor
@@ -21,9 +25,11 @@ from redline.workspace.history import History
 from redline.workspace.paths import canonical
 
 
-def serve() -> None:
-    with contextlib.ExitStack() as cleanup:
-        create_server(cleanup).start_io()
+async def serve() -> None:
+    with contextlib.ExitStack() as cleanup, contextlib.suppress(BrokenPipeError, EOFError):
+        server = create_server(cleanup)
+        server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+        await run_async(threading.Event(), standard_input(), server.protocol)
 
 
 def create_server(cleanup: contextlib.ExitStack) -> LanguageServer:
@@ -71,10 +77,10 @@ def _follow_documents(server: LanguageServer, editor: Editor) -> None:
 
 
 def _follow_workspace(server: LanguageServer, editor: Editor, listener: Listener) -> None:
-    def read_folders() -> list[str]:
+    def read_folders() -> tuple[str, ...]:
         spelled = filter(None, map(to_fs_path, server.workspace.folders))
         editor.documents.spellings = {canonical(folder): folder for folder in spelled}
-        editor.folders = list(editor.documents.spellings)
+        editor.folders = tuple(editor.documents.spellings)
         return editor.folders
 
     if not server.workspace.folders and (root := server.workspace.root_uri):

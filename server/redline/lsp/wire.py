@@ -48,6 +48,15 @@ class Protocol(LanguageServerProtocol):
     def get_result_type(self, method: str) -> type[Any] | None:
         return None if method in _UNTYPED else super().get_result_type(method)
 
+    def handle_message(self, message: Any) -> None:
+        """pygls takes longer to tell what kind a message is than the mirror takes for a key."""
+        if type(message) is JsonRPCResponseMessage:
+            self._handle_response(message.id, message.result)
+        elif type(message) is JsonRPCNotification and message.method in _UNTYPED:
+            self._get_handler(message.method)(message.params)
+        else:
+            super().handle_message(message)
+
     def take_over(self, method: str, handler: Callable[[Any], None]) -> None:
         """The built-in handlers keep pygls's own document, and leak a future for each call."""
         self.fm.add_builtin_feature(method, handler)

@@ -101,6 +101,8 @@ class Draft:
             try:
                 found = matcher.matches(old, new, edits[index].replace_all, faults.explaining)
             except Refusal as refusal:
+                if refusal.code == "too_large":
+                    raise
                 if base is not now.text:  # A hint about the older text would mislead.
                     raise stale(self.versions, base, now, self._room) from None
                 faults.add([index], now.path, refusal)

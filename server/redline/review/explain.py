@@ -5,6 +5,7 @@ import unicodedata
 from itertools import islice
 
 from redline.review.reply import Refusal, counted
+from redline.text.align import shared_ends
 from redline.text.near_miss import nearest
 from redline.text.search import occurrences
 from redline.text.text import Text, to_str
@@ -85,9 +86,14 @@ def _resend(text: Text, data: bytes, start: int, end: int) -> list[str]:
 
 def _differences(old: bytes, text: Text, start: int, end: int) -> list[str]:
     sent, held = to_str(old), to_str(text.slice(start, end))
+    first_line, most = text.line_at(start) + 1, 3
+    if len(sent) > MAX_QUOTED:  # Only around the first difference.
+        same = max(0, shared_ends(sent, held)[0] - 40)
+        first_line, most = first_line + held.count("\n", 0, same), 1
+        sent, held = sent[same : same + MAX_QUOTED], held[same : same + MAX_QUOTED]
     said = []
-    for block in word_blocks(sent, held)[:3]:
-        line = text.line_at(start) + held.count("\n", 0, block.new_start) + 1
+    for block in word_blocks(sent, held)[:most]:
+        line = first_line + held.count("\n", 0, block.new_start)
         theirs = _describe(held[block.new_start : block.new_end])
         yours = _describe(sent[block.old_start : block.old_end])
         said.append(f"At line {line} the file has {theirs} where you sent {yours}.")

@@ -34,7 +34,7 @@ async def review(folder: str, settings: Settings, *, interactive: bool) -> None:
         line = f"{proposal.id}  {status}{how}  {proposal.caller.agent}  {names}"
         say(line, _COLOURS.get(status, "yellow"))
 
-    files = Files([folder], settings, say)
+    files = Files((folder,), settings, say)
     files.queue.on_outcome = announce
     desk = Desk(files, History())
     if interactive:
@@ -47,7 +47,7 @@ async def review(folder: str, settings: Settings, *, interactive: bool) -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, work.cancel)
     listener = Listener("terminal", desk.answer)
     try:
-        await listener.start([folder])
+        await listener.start(files.folders)
         auto = f", accepting {' '.join(settings.auto_accept)}" if settings.auto_accept else ""
         say(f"Reviewing edits in {folder}{auto}." + " Press q to quit." * interactive, "dim")
         await asyncio.wait([work])

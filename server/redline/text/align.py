@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, Postfix, Prefix
-
 # The largest table that an exact alignment may fill.
 MAX_CELLS = 16_000_000
 
@@ -22,6 +20,8 @@ class Block(NamedTuple):
 
 def shared_ends(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[int, int]:
     """How many items the two have in common at the start, and then at the end."""
+    from rapidfuzz.distance import Postfix, Prefix  # Slow to import, and not needed to start.
+
     head = Prefix.similarity(old, new)
     return head, min(Postfix.similarity(old, new), len(old) - head, len(new) - head)
 
@@ -51,6 +51,8 @@ def _between(a: list[int], b: list[int], a_base: int, b_base: int) -> Iterator[B
 
 def _runs(a: list[int], b: list[int]) -> list[tuple[int, int, int]]:
     """Equal runs: the best ones where that is affordable, else the obvious ones."""
+    from rapidfuzz.distance import Indel
+
     head, tail = shared_ends(a, b)
     if (len(a) - head - tail) * (len(b) - head - tail) <= MAX_CELLS:
         return [(run.a, run.b, run.size) for run in Indel.editops(a, b).as_matching_blocks()]

@@ -4,8 +4,6 @@ import re
 from difflib import SequenceMatcher
 from itertools import islice
 
-from rapidfuzz import fuzz
-
 from redline.text.search import occurrences
 from redline.text.text import Text, to_bytes, to_str
 from redline.text.words import tokens
@@ -55,6 +53,8 @@ def _window(text: Text, needle: bytes, at: int, within: int) -> tuple[int, int]:
 
 
 def _score(needle: bytes, window: bytes) -> float:
+    from rapidfuzz import fuzz  # Slow to import, and not needed to start.
+
     wanted, found = (
         " ".join(part[:MAX_COMPARED].decode(errors="ignore").lower().split())
         for part in (needle, window)

@@ -24,6 +24,8 @@ class _Run(NamedTuple):
 
 def unified(text: Text, changes: Sequence[Change], limit: int, context: int = 2) -> Diff:
     """The diff from `text`, in about `limit` bytes at most."""
+    if not changes:
+        return Diff("", True)
     groups: list[list[_Run]] = []
     size = 0
     for run in _runs(text, changes, limit):

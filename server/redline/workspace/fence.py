@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,8 @@ from redline.workspace.paths import canonical, holders, relative, resolve, withi
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+Folders = tuple[str, ...]
 
 # Whoever can write these can run code, or widen what they are allowed to do.
 ALWAYS_REVIEWED = (
@@ -50,16 +51,15 @@ def in_project(spelled: str, caller: Caller) -> str:
     return path
 
 
-def admit(spelled: str, caller: Caller, folders: Sequence[str], settings: Settings) -> str:
+def admit(spelled: str, caller: Caller, folders: Folders, settings: Settings) -> str:
     path = in_project(spelled, caller)
     if not holders(path, folders):
         raise no_editor(path)
-    names = {path, os.path.normpath(spelled)}
     if (
         within(path, _real_home(home()))
-        or _denies(settings.exclude, names, [*folders, *map(os.path.dirname, folders)])
-        or _denies(settings.workspace_exclude, names, folders)
-        or _denies(tuple(caller.exclude), names, caller.roots)
+        or _denies(settings.exclude, spelled, path, folders + _parents(folders))
+        or _denies(settings.workspace_exclude, spelled, path, folders)
+        or _denies(tuple(caller.exclude), spelled, path, tuple(caller.roots))
     ):
         raise Refusal(
             "excluded",
@@ -69,28 +69,33 @@ def admit(spelled: str, caller: Caller, folders: Sequence[str], settings: Settin
     return path
 
 
-def always_reviewed(spelled: str, path: str, folders: Sequence[str]) -> bool:
-    # From the parent, so that the folder's own name counts: someone may open `.vscode` itself.
-    parents = [os.path.dirname(folder) for folder in folders]
+def always_reviewed(spelled: str, path: str, folders: Folders) -> bool:
     links = (
-        os.path.join(folder, name) for folder in holders(path, folders) for name in ALWAYS_REVIEWED
+        folder + os.sep + name for folder in holders(path, folders) for name in ALWAYS_REVIEWED
     )
-    return _denies(ALWAYS_REVIEWED, {path, os.path.normpath(spelled)}, parents) or any(
-        os.access(link, os.F_OK) and within(path, os.path.realpath(link)) for link in links
+    return _denies(ALWAYS_REVIEWED, spelled, path, _parents(folders)) or any(
+        os.access(link, os.F_OK) and os.path.islink(link) and within(path, canonical(link))
+        for link in links
     )
 
 
-def matches(globs: tuple[str, ...], path: str, folders: Sequence[str]) -> bool:
+def _parents(folders: Folders) -> Folders:
+    """Matching from these makes a folder's own name count: someone may open `.ssh` itself."""
+    return tuple(map(os.path.dirname, folders))
+
+
+@lru_cache(maxsize=1024)
+def matches(globs: tuple[str, ...], path: str, folders: Folders) -> bool:
     return bool(globs) and any(
         _spec(globs).match_file(relative(path, folder)) for folder in holders(path, folders)
     )
 
 
-def _denies(globs: tuple[str, ...], names: Iterable[str], folders: Sequence[str]) -> bool:
-    """Ignores case, since the file system may."""
-    lowered = tuple(glob.lower() for glob in globs)
-    bases = [folder.lower() for folder in folders]
-    return any(matches(lowered, name.lower(), bases) for name in names)
+@lru_cache(maxsize=1024)
+def _denies(globs: tuple[str, ...], spelled: str, path: str, folders: Folders) -> bool:
+    """By either name, and ignoring case, since the file system may."""
+    globs, folders = tuple(map(str.lower, globs)), tuple(map(str.lower, folders))
+    return any(matches(globs, name.lower(), folders) for name in (path, os.path.normpath(spelled)))
 
 
 @lru_cache(maxsize=32)

@@ -21,7 +21,9 @@ MAX_CACHED_BYTES = 64 * 2**20
 
 
 class Files:
-    def __init__(self, folders: list[str], settings: Settings, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, folders: fence.Folders, settings: Settings, tell: Callable[[str], None]
+    ) -> None:
         self.folders = folders
         self.settings = settings
         self.queue = Queue()

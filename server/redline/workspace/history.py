@@ -6,7 +6,6 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -65,7 +64,7 @@ class History:
             record.final,
             bool(record.undo),
             _storable(record.reason),
-            json.dumps(asdict(record.reply)),
+            json.dumps(vars(record.reply)),
             _storable(record.diff),
             json.dumps(record.undo),
         )

@@ -30,12 +30,13 @@ def resolve(spelled: str, root: str) -> str:
 
 
 def _as_listed(folder: str, name: str) -> str:
-    path = os.path.join(folder, name)
+    base = folder.rstrip(os.sep) + os.sep
+    path = base + name
     # Listing a folder is slow, so do it only where it answers to a second spelling.
     others = {name.swapcase()}
     if not name.isascii():
         others |= {unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)}
-    if not any(os.access(os.path.join(folder, other), os.F_OK) for other in others - {name}):
+    if not any(os.access(base + other, os.F_OK) for other in others - {name}):
         return path
     try:
         listed = os.listdir(folder) if os.access(path, os.F_OK) else []
@@ -43,7 +44,7 @@ def _as_listed(folder: str, name: str) -> str:
         return path
     if name not in listed:
         name = next((entry for entry in listed if _folded(entry) == _folded(name)), name)
-    return os.path.join(folder, name)
+    return base + name
 
 
 def _folded(name: str) -> str:

@@ -1,0 +1,71 @@
+"""In real VS Code, beside what the editor itself takes for the same work."""
+
+import asyncio
+import os
+import random
+
+from tests.bench.common import Clock, row, source, table
+from tests.harness.agent import mcp_agent
+from tests.harness.workbench import running_vscode
+
+ROUNDS = 15
+APPLY_AND_SAVE = """
+const edit = new vscode.WorkspaceEdit(), at = new vscode.Position(5, 0);
+edit.insert(uri(args[0]), at, " ", {label: "own", needsConfirmation: false});
+await vscode.workspace.applyEdit(edit);
+await doc(args[0]).save();
+"""
+DIFF = "await vscode.commands.executeCommand('vscode.diff', uri(args[0]), uri(args[1]))"
+COMMAND = "await vscode.commands.executeCommand(...args)"
+
+
+async def measure(window, agent, name, lines):
+    clock, chooser = Clock(), random.Random(0)
+    page = window.page
+    for round_number in range(ROUNDS):
+        await window.show(name)
+        old, word = lines[round_number + 6].split(" = ")[0].strip(), f"v{chooser.randrange(10**9)}"
+        other = f"{round_number}-{name}"
+        (window.root / other).write_text(
+            (window.root / name).read_text().replace(f"{old} ", f"const {word} ")
+        )
+        version = await agent.version(name)
+
+        async def until_drawn(start, drawn):
+            return (await asyncio.gather(start, drawn))[0]
+
+        inserted = page.wait_for_function(
+            "() => document.querySelector('.editor.modified .char-insert')"
+        )
+        await clock.time("diff", until_drawn(window.js(DIFF, name, other), inserted))
+        await window.js(COMMAND, "workbench.action.closeActiveEditor")
+        await window.show(name)
+        proposing = agent.propose(name, f"{old} ", f"const {word} ", version=version)
+        proposal = await clock.time("shown", until_drawn(proposing, window.sees_added(word)))
+        await window.lens("Accept").wait_for()
+        reply = asyncio.create_task(agent.wait(proposal))
+        accept = window.js(COMMAND, "redline.acceptProposal", {"proposal": proposal})
+        accepting = asyncio.create_task(accept)
+        assert (await clock.time("accept", reply)).saved == "yes"
+        await accepting
+        await window.lens("Accept").wait_for(state="detached")
+        await clock.time("own", window.js(APPLY_AND_SAVE, name))
+    return clock
+
+
+async def run(root):
+    table("In VS Code", "VS Code alone, ms", "Redline, ms", "Ratio", "Target")
+    files = {f"{size // 1000}k.txt": source(size) for size in (1_000, 10_000, 100_000)}
+    for name, lines in files.items():
+        (root / name).write_text("".join(lines))
+    async with running_vscode() as vscode:
+        os.environ["REDLINE_HOME"] = str(vscode.profile.home)
+        async with vscode.window(root) as window, mcp_agent(root) as agent:
+            for name, lines in files.items():
+                clock, size = await measure(window, agent, name, lines), name.removesuffix(".txt")
+                for label, own, ours, target in [
+                    ("call to visible diff", "diff", "shown", "1"),
+                    ("accept to reply", "own", "accept", "1.5"),
+                ]:
+                    ratio = f"{clock[ours] / clock[own]:.2f}"
+                    row(f"{label}, {size} lines", clock[own], clock[ours], ratio, target)
