@@ -12,11 +12,11 @@ CLIENT_SOURCE := $(wildcard $(CLIENT)/src/* $(CLIENT)/media/* $(CLIENT)/*.json $
 .PHONY: test test-agents lint vsix wheel demo bench screenshots constraints clean
 
 test: lint $(VSIX)
-	"$(BIN)/python" -m tests.harness.programs
+	"$(BIN)/python" -m tests.harness.programs code-server chromium nvim
 	"$(BIN)/pytest" -n 2 --dist loadfile --ignore tests/agents $(ARGS)
 
 test-agents: $(VSIX)
-	"$(BIN)/python" -m tests.harness.programs
+	"$(BIN)/python" -m tests.harness.programs code-server chromium ip
 	"$(BIN)/pytest" tests/agents $(ARGS)
 
 lint: $(VENV) $(NODE)
@@ -25,6 +25,7 @@ lint: $(VENV) $(NODE)
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports" --no-cache
 	cd $(CLIENT) && npm run --silent lint
+	$(CLIENT)/node_modules/.bin/eslint --config $(CLIENT)/eslint.config.mjs server tests
 
 vsix: $(VSIX)
 
@@ -34,10 +35,11 @@ demo: $(VSIX)
 	"$(BIN)/python" -m tests.demo
 
 bench: $(VSIX)
-	"$(BIN)/python" -m tests.harness.programs
+	"$(BIN)/python" -m tests.harness.programs code-server chromium
 	"$(BIN)/python" -m tests.bench $(ARGS)
 
 screenshots: $(VSIX)
+	"$(BIN)/python" -m tests.harness.programs code-server chromium
 	"$(BIN)/python" -m tests.demo.screenshots
 
 constraints: $(VENV)

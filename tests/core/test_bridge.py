@@ -91,3 +91,11 @@ async def test_an_identical_call_joins_and_only_the_last_cancel_withdraws(agent,
     calls[1].cancel()
     assert (await proposal.outcome).status == "withdrawn"
     assert (await agent.wait(proposal.id)).status == "withdrawn"
+
+
+async def test_a_new_reviewer_clears_away_dead_entries(reviewer, home):
+    [live] = registry.entries()
+    replace(live, id="dead", folders=["/elsewhere"], address=str(home / "gone.sock")).publish()
+    await listener.Listener("second", reviewer.desk.answer).start([])
+    await until(lambda: "dead" not in [entry.id for entry in registry.entries()])
+    assert live in registry.entries()

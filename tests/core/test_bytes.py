@@ -86,3 +86,11 @@ async def test_an_encoding_that_python_lacks_is_named(agent, file, reviewer):
     reviewer.settings = replace(reviewer.settings, encoding="ucs-4le")
     answer = await agent.read(file("a"))
     assert (answer.outcome, "ucs-4le" in answer) == ("encoding", True)
+
+
+async def test_a_byte_order_mark_in_written_content_is_never_doubled(agent, root):
+    await agent.write("f", "\ufeffa\n")
+    await agent.edit("f", "a", "b")
+    assert (root / "f").read_text() == "\ufeffb\n"
+    await agent.write("f", "\ufeffc\n", version=await agent.version("f"))
+    assert (root / "f").read_text() == "\ufeffc\n"

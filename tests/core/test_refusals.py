@@ -181,3 +181,9 @@ async def test_a_long_near_miss_names_its_first_difference(agent, file):
     answer = await agent.edit("f", text.replace("value_2000 =", "value_2000  ="), "x")
     assert "At line 2001 the file has 1 space where you sent 2 spaces." in answer
     assert len(answer) < 500
+
+
+@pytest.mark.parametrize(("new", "hinted"), [("r", False), ("retries = 5", True)])
+async def test_new_text_counts_as_already_there_only_if_that_is_a_sign(agent, file, new, hinted):
+    file("retries = 5\nretries = 5\n")
+    assert ("already" in await agent.edit("f", "retries = 3", new)) == hinted

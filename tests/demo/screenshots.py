@@ -23,6 +23,7 @@ async def take(vscode, root, theme, names):
     async def shoot(name):
         if name in names:
             await window.page.mouse.move(0, 0)
+            await expect(window.status).not_to_contain_text("Analyzing", timeout=60_000)
             await window.page.wait_for_timeout(1500)  # for syntax colours and animations
             await window.page.screenshot(path=ROOT / "docs" / "images" / f"{names[name]}.png")
 

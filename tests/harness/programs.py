@@ -1,4 +1,4 @@
-"""Finds the programs that the tests drive. Run as a module, it installs the missing ones."""
+"""Finds the programs that the tests drive. Run as a module, it installs those named."""
 
 import os
 import shutil
@@ -12,16 +12,14 @@ VSIX = ROOT / "dist" / "redline.vsix"
 REDLINE = shutil.which("redline", path=Path(sys.executable).parent)
 
 CONDA_FORGE = {"code-server": "code-server=4.114", "nvim": "nvim=0.12"}
-NAMES = {
-    "code-server": ["code-server"],
-    "nvim": ["nvim"],
-    "chromium": ["chromium", "chromium-browser", "google-chrome"],
-}
+DEBIAN = {"chromium": ["chromium", "fonts-dejavu-core"], "ip": ["iproute2"]}
+OTHER_NAMES = {"chromium": ["chromium-browser", "google-chrome"]}
 
 
 def find(program):
     path = os.pathsep.join([str(TOOLS / program / "bin"), os.environ["PATH"]])
-    return next(filter(None, (shutil.which(name, path=path) for name in NAMES[program])), None)
+    names = [program, *OTHER_NAMES.get(program, [])]
+    return next(filter(None, (shutil.which(name, path=path) for name in names)), None)
 
 
 def missing(program):
@@ -44,15 +42,15 @@ def install(program):
         channel = ["--override-channels", "-c", "conda-forge"]
         target = ["-p", TOOLS / program, CONDA_FORGE[program]]
         subprocess.run([conda, "create", "-q", "-y", *channel, *target], check=False)
-    elif program == "chromium" and shutil.which("apt-get") and os.geteuid() == 0:
+    elif program in DEBIAN and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=False)
-        packages = ["--no-install-recommends", "chromium", "fonts-dejavu-core"]
+        packages = ["--no-install-recommends", *DEBIAN[program]]
         subprocess.run(["apt-get", "install", "-qq", "-y", *packages], check=False)
     return find(program)
 
 
 if __name__ == "__main__":
-    absent = [program for program in NAMES if not install(program)]
+    absent = [program for program in sys.argv[1:] if not install(program)]
     for program in absent:
         print(f"{missing(program)} Its tests cannot run.", file=sys.stderr)
     sys.exit(bool(absent and os.environ.get("CI")))

@@ -25,7 +25,7 @@ async def running_vscode(prepare=None):
     """`prepare` may alter the profile, once the extension is installed in it."""
     with tempfile.TemporaryDirectory(prefix="rl-", ignore_cleanup_errors=True) as folder:
         profile = Profile(require("code-server"), folder)
-        profile.env["PROBE_FOLDER"] = folder
+        profile.env |= {"PROBE_FOLDER": folder, "HOME": folder}
         shutil.copytree(Path(__file__).with_name("probe"), profile.folder / "extensions" / "probe")
         profile.install()
         if prepare:

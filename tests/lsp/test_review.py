@@ -40,7 +40,7 @@ async def test_hunks_and_files_are_decided_apart_with_their_words(editor, agent,
     await editor.reject(change_set, uri=editor.uri("g"))
     answer = await agent.wait(change_set)
     assert (answer.status, answer.hunks) == ("partial", "1/3")
-    assert f'Applied (1 hunk):\n  {editor.path("f")} line 3: "a" -> "A"' in answer
+    assert 'Applied (1 hunk):\n  f line 3: "a" -> "A"' in answer
     assert "Rejected (2 hunks)" in answer
     assert 'says: not "this"\n one' in answer
     assert "says: good" in answer

@@ -75,15 +75,23 @@ async def test_one_key_decides_a_file_or_a_proposal(screen, agent, key, status):
     assert (await agent.wait(proposal)).status == status
 
 
-async def test_amending_in_the_developers_editor(screen, agent, root):
-    script = (
-        "import sys, pathlib; p = pathlib.Path(sys.argv[1]); p.write_text(p.read_text().upper())"
+async def test_amending_in_the_developers_editor_which_gets_every_key(screen, agent, root):
+    (root / "amend.py").write_text(
+        "import sys, pathlib; path = pathlib.Path(sys.argv[1])\n"
+        "path.write_text(path.read_text().replace('three', input('Editing')))"
     )
-    (root / "amend.py").write_text(script)
     proposal = await agent.propose("f", "line 3", "three")
     press(screen, "e")
-    assert "+THREE" in await agent.wait(proposal)
-    assert (root / "f").read_text() == LINES.replace("line 3", "three").upper()
+    press(screen, "quite nasty\r", seeing="Editing")
+    assert "-three\n+quite nasty" in await agent.wait(proposal)
+    assert (root / "f").read_text() == LINES.replace("line 3", "quite nasty")
+
+
+async def test_a_reason_typed_ahead_of_its_prompt_is_kept(screen, agent):
+    proposal = await agent.propose("f", "line 3", "three")
+    press(screen, "rquite")
+    press(screen, " wrong\r", seeing="Reason:")
+    assert (await agent.wait(proposal)).endswith("says: quite wrong")
 
 
 async def test_trusting_an_agent_until_stopped(screen, agent):

@@ -6,7 +6,9 @@ import zipfile
 
 from playwright.async_api import expect
 
+from redline.agent.tools import TOOLS
 from tests.harness.programs import ROOT, VSIX
+from tests.harness.waiting import until
 
 
 async def test_the_users_packages_and_the_workspace_cannot_shadow_the_bundle(start, vscode, root):
@@ -38,3 +40,22 @@ def test_the_package_names_no_path_of_the_machine_that_built_it():
     with zipfile.ZipFile(VSIX) as package:
         text = [name for name in package.namelist() if ".so" not in name]
         assert not [name for name in text if os.fsencode(ROOT) in package.read(name)]
+
+
+async def test_connect_an_agent_runs_set_up(start, root):
+    window, _ = await start({})
+    await window.run("Redline: Connect an Agent")
+    await expect(window.page.get_by_placeholder("The agent to set up")).to_be_visible()
+    await window.pick("Gemini CLI")
+    await expect(window.page.get_by_role("dialog")).to_contain_text("Gemini CLI is set up for")
+    assert str(window.vscode.launcher) in (root / ".gemini/settings.json").read_text()
+
+
+async def test_copilot_is_offered_the_tools_with_no_file(start, root):
+    window, _ = await start({}, {"chat.disableAIFeatures": False})
+    offered = """
+        await vscode.commands.executeCommand('workbench.mcp.startServer', '*', args[0]);
+        return vscode.lm.tools.map(({name}) => name).filter(name => name.includes('redline'))"""
+    names = await until(lambda: window.js(offered, {"autoTrustChanges": True}), 60)
+    assert sorted(names) == sorted(f"mcp_redline_{tool}" for tool in TOOLS)
+    assert list(root.iterdir()) == []

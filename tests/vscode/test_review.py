@@ -28,8 +28,7 @@ async def test_a_change_set_opens_in_the_multi_file_diff_and_is_one_undo_step(st
     await row.hover()
     await row.get_by_role("button", name="Open Proposal").click()
     await expect(window.page.locator(".multiDiffEditor")).to_contain_text("dos")
-    await row.hover()
-    await row.get_by_role("button", name="Accept Proposal").click()
+    await window.page.locator(".editor-actions").get_by_label("Accept Proposal").click()
     assert (await agent.wait(proposal)).count("saved=yes") == 2
     await tabs_become(window, ["f"])
     await window.show("f")

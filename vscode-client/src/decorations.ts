@@ -13,11 +13,21 @@ const create = (options: vscode.DecorationRenderOptions) =>
 export const asRange = ({ start, end }: Range) =>
   new vscode.Range(start.line, start.character, end.line, end.character);
 
+/** New lines alone hang under the line before them, so that line stands for their hunk. */
+export const firstLine = ({ line, removed }: protocol.Hunk) =>
+  removed ? line : Math.max(0, line - 1);
+
 export class Decorations implements vscode.Disposable {
   private readonly types = {
     ruler: create({
       overviewRulerColor: colour("editorOverviewRuler.modifiedForeground"),
       overviewRulerLane: vscode.OverviewRulerLane.Center,
+    }),
+    current: create({
+      isWholeLine: true,
+      borderStyle: "solid",
+      borderWidth: "0 0 0 3px",
+      borderColor: colour("focusBorder"),
     }),
     removedLine: create({
       isWholeLine: true,
@@ -71,6 +81,19 @@ export class Decorations implements vscode.Disposable {
       types.addedWord,
       inline.filter(({ text }) => text).map(({ range, text }) => attached(range, "after", text)),
     );
+  }
+
+  /** Shows which hunk the keys would decide. */
+  markCurrent(editor: vscode.TextEditor, hunk: protocol.Hunk | undefined): void {
+    const ranges = (hunk ? [hunk] : []).map((each) => {
+      const first = firstLine(each);
+      return new vscode.Range(first, 0, first + Math.max(each.removed - 1, 0), 0);
+    });
+    editor.setDecorations(this.types.current, ranges);
+  }
+
+  clear(editor: vscode.TextEditor): void {
+    for (const type of Object.values(this.types)) editor.setDecorations(type, []);
   }
 
   dispose(): void {

@@ -1,8 +1,9 @@
 // Shows proposals in read-only diff editors, and closes those once they are decided.
+import path from "node:path";
 import * as vscode from "vscode";
 import { withoutIcons } from "./escape";
 import * as protocol from "./protocol";
-import type { Review, Target } from "./review";
+import { fate, type Review, type Target } from "./review";
 
 export const CURRENT = "redline-current";
 export const PROPOSED = "redline-proposed";
@@ -44,6 +45,10 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
       ...[CURRENT, PROPOSED].map((scheme) =>
         vscode.workspace.registerTextDocumentContentProvider(scheme, this),
       ),
+      vscode.window.tabGroups.onDidChangeTabs(() => {
+        const shown = vscode.window.tabGroups.all.some(({ activeTab }) => changeSetIn(activeTab));
+        void vscode.commands.executeCommand("setContext", "redline.changeSetShown", shown);
+      }),
       review.onDidChange(() => {
         this.closeDecided();
         this.update();
@@ -69,11 +74,13 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   async openFile(
     target: FileTarget,
     right = standIn(PROPOSED, target),
-    how = "proposed",
+    how?: string,
   ): Promise<void> {
     const [file, proposal] = [this.review.file(target), this.review.proposal(target.proposal)];
     if (!file || !proposal) return;
-    const title = withoutIcons(`${file.name} (${how}, from ${proposal.agent})`);
+    const title = withoutIcons(
+      `${path.posix.basename(file.name)} (${how ?? fate(file)}, from ${proposal.agent})`,
+    );
     await vscode.commands.executeCommand("vscode.diff", standIn(CURRENT, target), right, title, {
       preview: right.scheme === PROPOSED,
     });

@@ -31,6 +31,9 @@ export class Inline implements vscode.Disposable {
       vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) =>
         soon(textEditor.document),
       ),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
+        if (!this.timer) this.markCurrent(textEditor);
+      }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => soon(document)),
     ];
   }
@@ -41,25 +44,11 @@ export class Inline implements vscode.Disposable {
     return (this.latest = this.latest.then(() => this.draw()).catch(() => undefined));
   }
 
-  /** The hunk at the cursor, else the nearest on screen. Never one that cannot be seen. */
+  /** What a key acts on. */
   async current(editor: vscode.TextEditor): Promise<Target | undefined> {
     await (this.timer ? this.refresh() : this.latest);
-    const { line, character } = editor.selection.active;
-    const top = editor.visibleRanges[0]?.start.line ?? 0;
-    const bottom = editor.visibleRanges.at(-1)?.end.line ?? 0;
-    const distance = ({ range: { start, end } }: protocol.Hunk) => {
-      const last = end.character || end.line === start.line ? end.line : end.line - 1;
-      const lines = Math.max(start.line - line, line - last, 0);
-      const columns =
-        start.line === last
-          ? Math.max(start.character - character, character + 1 - end.character, 0)
-          : 0;
-      return start.line === line && start.character === character ? -1 : lines * 1e9 + columns;
-    };
-    const [nearest] = (this.drawn.get(editor) ?? [])
-      .filter(({ range }) => range.end.line >= top && range.start.line <= bottom)
-      .sort((a, b) => distance(a) - distance(b));
-    return nearest && targetOf({ document: editor.document, hunk: nearest });
+    const hunk = nearest(editor, this.drawn.get(editor) ?? []);
+    return hunk && targetOf({ document: editor.document, hunk });
   }
 
   targetOf(thread: unknown): Target | undefined {
@@ -89,10 +78,12 @@ export class Inline implements vscode.Disposable {
       const reply = replies[index];
       const isCurrent = reply?.version === editor.document.version;
       this.drawn.set(editor, isCurrent ? reply.hunks : (before.get(editor) ?? []));
-      if (isCurrent) this.decorations.draw(editor, reply.hunks);
+      if (!isCurrent) continue;
+      this.decorations.draw(editor, reply.hunks);
+      this.markCurrent(editor);
     }
     for (const editor of before.keys()) {
-      if (!this.drawn.has(editor)) this.decorations.draw(editor, []);
+      if (!this.drawn.has(editor)) this.decorations.clear(editor);
     }
     const byDocument = new Map<vscode.TextDocument, Map<string, protocol.Hunk>>();
     for (const [{ document }, hunks] of this.drawn) {
@@ -106,6 +97,11 @@ export class Inline implements vscode.Disposable {
     this.lenses.draw(all);
   }
 
+  private markCurrent(editor: vscode.TextEditor): void {
+    const hunks = this.drawn.get(editor);
+    if (hunks) this.decorations.markCurrent(editor, nearest(editor, hunks));
+  }
+
   private fetch({ document, visibleRanges }: vscode.TextEditor) {
     return this.review.client.sendRequest(protocol.hunks, {
       uri: document.uri.toString(),
@@ -114,4 +110,21 @@ export class Inline implements vscode.Disposable {
       margin: MARGIN_LINES,
     });
   }
+}
+
+/** The hunk at the cursor, else the nearest on screen. Never one that cannot be seen. */
+function nearest(editor: vscode.TextEditor, hunks: protocol.Hunk[]): protocol.Hunk | undefined {
+  const { line, character } = editor.selection.active;
+  const top = editor.visibleRanges[0]?.start.line ?? 0;
+  const bottom = editor.visibleRanges.at(-1)?.end.line ?? 0;
+  const distance = ({ range: { start, end } }: protocol.Hunk) => {
+    if (start.line === line && start.character === character) return -1;
+    const last = end.character || end.line === start.line ? end.line : end.line - 1;
+    const lines = Math.max(start.line - line, line - last, 0);
+    const columns = Math.max(start.character - character, character + 1 - end.character, 0);
+    return lines * 1e9 + (start.line === end.line ? columns : 0);
+  };
+  return hunks
+    .filter(({ range }) => range.end.line >= top && range.start.line <= bottom)
+    .sort((a, b) => distance(a) - distance(b))[0];
 }

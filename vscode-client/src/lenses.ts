@@ -1,5 +1,6 @@
 // Puts Accept and Reject above each hunk.
 import * as vscode from "vscode";
+import { firstLine } from "./decorations";
 import { withoutIcons } from "./escape";
 import { caption, type Placed, type Review, type Target, targetOf } from "./review";
 
@@ -24,9 +25,7 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
   provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
     const byLine = new Map<number, Placed[]>();
     for (const placed of this.hunks.filter((each) => each.document === document)) {
-      // New lines alone are drawn under the line before them, and so are their buttons.
-      const { line, removed } = placed.hunk;
-      const anchor = removed ? line : Math.max(0, line - 1);
+      const anchor = firstLine(placed.hunk);
       byLine.set(anchor, [...(byLine.get(anchor) ?? []), placed]);
     }
     return [...byLine].flatMap(([line, hunks]) =>
@@ -73,7 +72,7 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
           target,
           `Reject this hunk (${key("N")})`,
         ),
-        ...(isLast && left > 1
+        ...(isLast && left > 1 && proposal.intact
           ? [
               button(
                 `$(check-all)\u00a0Accept All ${left}`,

@@ -18,6 +18,8 @@ export interface Proposal {
   description: string;
   warnings: string[];
   size: number;
+  /** No hunk is stale, so it can still be accepted whole. */
+  intact: boolean;
   files: PendingFile[];
 }
 

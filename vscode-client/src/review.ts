@@ -79,3 +79,6 @@ export interface Placed {
 export function targetOf({ document, hunk }: Placed): Target {
   return { proposal: hunk.proposal, uri: document.uri.toString(), hunk: hunk.id };
 }
+
+export const fate = ({ creates, deletes }: protocol.PendingFile) =>
+  creates ? "new file" : deletes ? "to be deleted" : "";

@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { counted } from "./escape";
 import type * as protocol from "./protocol";
-import { caption, type Review, type Target } from "./review";
+import { caption, fate, type Review, type Target } from "./review";
 
 export function createPendingView(review: Review): vscode.Disposable {
   const view = vscode.window.createTreeView<Target>("redline.pending", {
@@ -52,11 +52,10 @@ function proposalItem(proposal: protocol.Proposal): vscode.TreeItem {
 
 function fileItem(target: Target, file: protocol.PendingFile): vscode.TreeItem {
   const folder = path.posix.dirname(file.name);
-  const fate = file.creates ? "new" : file.deletes ? "deleted" : "";
   return {
     id: `${target.proposal} ${file.uri}`,
     label: path.posix.basename(file.name),
-    description: [lineCounts([file]), fate, folder === "." ? "" : folder]
+    description: [lineCounts([file]), fate(file), folder === "." ? "" : folder]
       .filter(Boolean)
       .join("  "),
     tooltip: `${file.name}: ${counted(file.hunks, "hunk")}`,

@@ -14,7 +14,8 @@ import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from redline.bridge.registry import FOLDER, Entry
+from redline.bridge.client import Client
+from redline.bridge.registry import FOLDER, Entry, entries
 from redline.review.calls import Caller, new_id
 from redline.review.limits import MAX_REQUEST_BYTES
 from redline.review.reply import Refusal, Reply
@@ -42,6 +43,7 @@ class Listener:
         else:
             self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0, limit=limit)
             self._entry.address = self._server.sockets[0].getsockname()[1]
+        self._sweeping = asyncio.create_task(_sweep(entries()))
         self.publish(folders)
 
     def publish(self, folders: Sequence[str]) -> None:
@@ -79,3 +81,10 @@ class Listener:
                 "arguments; if they are right, ask the developer to run `redline doctor`.",
             ).reply
         writer.write(json.dumps(vars(reply)).encode() + b"\n")
+
+
+async def _sweep(others: list[Entry]) -> None:
+    """Connecting removes a killed reviewer's entry, which every call would otherwise read."""
+    with contextlib.closing(Client()) as client:
+        for entry in others:
+            await client.reachable(entry)

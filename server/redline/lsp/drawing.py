@@ -21,7 +21,7 @@ class Drawn(NamedTuple):
 def drawn(
     editor: Editor, uri: str, first: int = 0, last: int = 2**31, margin: int = 0
 ) -> list[Drawn]:
-    """The hunks in lines `first` to `last`, then as many within `margin` lines as there is room for."""
+    """The hunks in lines `first` to `last` and, while there is room, those within `margin`."""
     buffer = editor.buffers.by_uri.get(uri)
     if buffer is None or buffer.drifted:
         return []

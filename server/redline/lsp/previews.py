@@ -80,6 +80,7 @@ def _proposal(editor: Editor, proposal: Proposal) -> Json:
         "description": proposal.description,
         "warnings": proposal.warnings,
         "size": proposal.size,
+        "intact": not proposal.has("stale"),
         "files": [_file(editor, file) for file in proposal.files if file.having("pending")],
     }
 

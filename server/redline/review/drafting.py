@@ -1,5 +1,6 @@
 """Checks a call against the current text and drafts its proposal."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -58,7 +59,7 @@ class Draft:
         new = to_bytes(content)
         if now.exists or version:
             base = self._base(now.require_file(), {version})
-            old, new = base.lf(), to_lf(new)
+            old, new = base.lf(), to_lf(new.removeprefix(BOM_UTF8))  # The file keeps its own mark.
             file = FileChange(now.path, spelled, base, matching.rewrite(old, new))
         else:
             old = b""

@@ -1,5 +1,6 @@
 """Words the refusals that a model must be able to fix at the first try."""
 
+import json
 import re
 import unicodedata
 from itertools import islice
@@ -54,19 +55,29 @@ def not_found(text: Text, data: bytes, old: bytes, new: bytes) -> Refusal:
             "It has a line number prefix copied from read. Leave the number and its tab out of "
             "both old_string and new_string."
         )
-    if new.strip() and new not in old and (at := data.find(new)) >= 0:
+    wanted = bare if numbered else old
+    at = data.find(bare) if numbered else -1
+    place = (at, at + len(bare)) if at >= 0 else nearest(text, data, wanted)
+    if (done := _already(data, old, new, place)) is not None:
         said.append(
-            f"new_string is already at line {text.line_at(at) + 1}, so this edit may have been "
+            f"new_string is already at line {text.line_at(done) + 1}, so this edit may have been "
             "made already."
         )
-    if numbered and (at := data.find(bare)) >= 0:
-        said += _resend(text, data, at, at + len(bare))
-    elif place := nearest(text, data, bare if numbered else old):
-        said += _differences(bare if numbered else old, text, *place)
-        said += _resend(text, data, *place)
+    if place:
+        said += [*_differences(wanted, text, *place), *_resend(text, data, *place)]
     else:
         said.append("Nothing there is close to it. Read the file again and copy the text exactly.")
     return Refusal("not_found", "\n".join(said))
+
+
+def _already(data: bytes, old: bytes, new: bytes, place: tuple[int, int] | None) -> int | None:
+    """Where `new` stands, if that is a sign: it is there once, or in the very place meant."""
+    if not new.strip() or new in old:
+        return None
+    found = list(islice(occurrences(data, new, overlapping=True), 2))
+    if len(found) == 1:
+        return found[0]
+    return place[0] if place and data[place[0] : place[1]] == new else None
 
 
 def _resend(text: Text, data: bytes, start: int, end: int) -> list[str]:
@@ -97,7 +108,7 @@ def _differences(old: bytes, text: Text, start: int, end: int) -> list[str]:
         theirs = _describe(held[block.new_start : block.new_end])
         yours = _describe(sent[block.old_start : block.old_end])
         said.append(f"At line {line} the file has {theirs} where you sent {yours}.")
-    return said
+    return list(dict.fromkeys(said))
 
 
 def _describe(run: str) -> str:
@@ -111,5 +122,5 @@ def _describe(run: str) -> str:
         c for c in dict.fromkeys(run) if not ((c.isascii() and c.isprintable()) or c in "\t\n")
     ]
     points = ", ".join(f"{code_point(c)} {unicodedata.name(c, '')}".strip() for c in unusual[:4])
-    quoted = '"' + run.replace("\n", "\\n") + '"'
+    quoted = json.dumps(run, ensure_ascii=False)
     return f"{quoted} ({points})" if points else quoted

@@ -1,5 +1,6 @@
 """Words what became of a proposal, for its agent."""
 
+import os
 from collections import Counter
 
 from redline.review.catch_up import READ_AGAIN, catch_up, diff_room
@@ -18,10 +19,10 @@ NUMBERED = (
     "file; leave them out."
 )
 _FATES: dict[State, str] = {
-    "accepted": "Applied",
     "rejected": "Rejected",
     "stale": "Not applied, because the text changed during review",
     "withdrawn": "Not applied",
+    "accepted": "Applied",
 }
 
 # For each file that has a checker: its new problems, or None if they were not ready.
@@ -70,7 +71,7 @@ def concluded(
         fields["replacements"] = len({h.match for h in proposal.hunks() if h.state == "accepted"})
         if status == "partial":
             fields["hunks"] = f"{states['accepted']}/{proposal.size}"
-            said = [*_fates(proposal), *([failure.message] if failure else []), *said]
+            said = [*([failure.message] if failure else []), *said, *_fates(proposal)]
     elif failure:
         fields = {**failure.reply.fields, "id": proposal.id}
         return Reply("refused", fields, "\n".join([failure.message, *said]))
@@ -188,7 +189,9 @@ def _words(proposal: Proposal) -> list[str]:
 
 def _where(proposal: Proposal, file: FileChange, hunk: Hunk) -> str:
     """By its line in the version that the agent read."""
-    name = f"{file.path} " if len(proposal.files) > 1 else ""
+    name = f"{file.path.removeprefix(proposal.caller.roots[0] + os.sep)} " * (
+        len(proposal.files) > 1
+    )
     line = file.base.line_at(hunk.proposed.start) + 1
     return f"{name}line {line}: {_gist(hunk.old)} -> {_gist(hunk.proposed.data)}"
 

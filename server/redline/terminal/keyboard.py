@@ -1,46 +1,46 @@
-"""Single keys and lines from the terminal, read without blocking the reviewer."""
+"""Single keys, lines and whole texts from the terminal, read without blocking the reviewer."""
 
 import asyncio
 import contextlib
 from collections.abc import Callable, Iterator
 
+import click
 from prompt_toolkit import PromptSession
 from prompt_toolkit.input import create_input
 from prompt_toolkit.keys import Keys
 
-QUIT = "q"
+INTERRUPT = "\x03"
 
 
-@contextlib.contextmanager
-def listening(on_key: Callable[[str], None]) -> Iterator[None]:
-    source = create_input()
+class Keyboard:
+    def __init__(self) -> None:
+        self._input = create_input()
 
-    def read() -> None:
-        for press in source.read_keys():
-            if press.key in (Keys.ControlC, Keys.ControlD):
-                on_key(QUIT)
-            elif not isinstance(press.key, Keys):  # Pastes and arrows decide nothing.
-                on_key(press.key)
-        if source.closed:
-            on_key(QUIT)
+    @contextlib.contextmanager
+    def listening(self, on_key: Callable[[str], None]) -> Iterator[None]:
+        def read() -> None:
+            for press in self._input.read_keys():
+                if press.key in (Keys.ControlC, Keys.ControlD):
+                    on_key(INTERRUPT)
+                elif not isinstance(press.key, Keys):  # Pastes and arrows decide nothing.
+                    on_key(press.key)
+            if self._input.closed:
+                on_key(INTERRUPT)
 
-    with source.raw_mode(), source.attach(read):
-        yield
+        with self._input.raw_mode(), self._input.attach(read):
+            yield
 
+    async def ask(self, question: str, typed_ahead: str) -> str | None:
+        """None if the developer backs out."""
+        try:
+            return await PromptSession[str]().prompt_async(question, default=typed_ahead)
+        except (KeyboardInterrupt, EOFError):
+            return None
 
-async def ask(question: str) -> str | None:
-    """None if the developer backs out."""
-    try:
-        return await PromptSession[str]().prompt_async(question)
-    except (KeyboardInterrupt, EOFError):
-        return None
-
-
-async def edit(content: bytes, suffix: str) -> bytes | None:
-    """The content as saved in the developer's editor, or None if it was not saved."""
-    import click
-
-    try:
-        return await asyncio.to_thread(click.edit, content, extension=suffix)
-    except click.ClickException:
-        return None
+    async def edit(self, content: bytes, suffix: str) -> bytes | None:
+        """The content as saved in the developer's editor, or None if it was not saved."""
+        with self._input.detach(), self._input.cooked_mode():
+            try:
+                return await asyncio.to_thread(click.edit, content, extension=suffix)
+            except click.ClickException:
+                return None

@@ -11,7 +11,8 @@ from rich.text import Text as Styled
 from redline.review.decisions import Choice, Decisions
 from redline.review.planning import Amendment, proposed_text
 from redline.review.queue import Place
-from redline.terminal import keyboard, render
+from redline.terminal import render
+from redline.terminal.keyboard import INTERRUPT, Keyboard
 from redline.text.text import Text
 from redline.text.visible import visible
 from redline.workspace.paths import relative
@@ -28,28 +29,32 @@ class Screen:
         self._decisions = decisions
         self._queue = decisions.queue
         self._folder = folder
-        self._events: asyncio.Queue[str] = asyncio.Queue()  # keys, and "" for a change
+        self._keyboard = Keyboard()
+        # A key with the hunk that was on the screen, or "" when the queue has changed.
+        self._events: asyncio.Queue[tuple[str, Place | None]] = asyncio.Queue()
         self._place: Place | None = None
         self._deaf_until = 0.0
-        self._queue.on_change = lambda: self._events.put_nowait("")
+        self._typed_ahead: str | None = None  # not None while a key is being acted on
+        self._queue.on_change = lambda: self._events.put_nowait(("", None))
 
     async def run(self) -> None:
-        with keyboard.listening(self._pressed):
-            while (key := await self._events.get()) != keyboard.QUIT:
+        with self._keyboard.listening(self._pressed):
+            while (event := await self._events.get())[0] not in ("q", INTERRUPT):
+                key, place = event
                 if key:
-                    await self._act(key)
+                    await self._act(key, place)
+                    self._typed_ahead = None
                 self._draw(asked=bool(key))
 
     def _pressed(self, key: str) -> None:
-        # A key counts only for the hunk on the screen, so none is kept for one not yet seen.
-        if key in (keyboard.QUIT, "s") or (self._place and time.monotonic() > self._deaf_until):
-            self._deaf_until = float("inf")
-            self._events.put_nowait(key)
+        if self._typed_ahead is not None and key != INTERRUPT:
+            self._typed_ahead += key  # It may start a reason, but must not decide an unseen hunk.
+        elif key in ("q", INTERRUPT) or time.monotonic() > self._deaf_until:
+            self._typed_ahead = ""
+            self._events.put_nowait((key, self._place))
 
     def _draw(self, *, asked: bool) -> None:
         last = self._place
-        if asked:
-            self._deaf_until = 0
         if last and last.hunk.state == "pending":
             return
         places = list(self._queue.places())
@@ -68,12 +73,11 @@ class Screen:
             name = relative(place.file.path, self._folder)
             self._console.print(render.hunk(place, name, len(self._queue.shown())))
 
-    async def _act(self, key: str) -> None:
-        place = self._place
+    async def _act(self, key: str, place: Place | None) -> None:
         if key == "s":
             self._queue.trusted.clear()
             self._say("Every agent's edits are reviewed again.")
-        elif place is None:
+        elif place is None or place.hunk.state != "pending":
             return
         elif key in _ACCEPTING + _REJECTING:
             await self._decide(place, key)
@@ -89,7 +93,8 @@ class Screen:
 
     async def _decide(self, place: Place, key: str) -> None:
         accepting = key in _ACCEPTING
-        note = await keyboard.ask("Note: " if accepting else "Reason: ") if key in _WORDED else ""
+        question = "Note: " if accepting else "Reason: "
+        note = await self._keyboard.ask(question, self._typed_ahead or "") if key in _WORDED else ""
         if note is None:
             return self._show(place)
         hunks = None if key in _WHOLE + _FILE else frozenset([place.hunk.id])
@@ -99,7 +104,9 @@ class Screen:
 
     async def _amend(self, place: Place) -> None:
         base, path = place.file.text, place.file.path
-        edited = await keyboard.edit(proposed_text(place.file).raw(), os.path.splitext(path)[1])
+        edited = await self._keyboard.edit(
+            proposed_text(place.file).raw(), os.path.splitext(path)[1]
+        )
         if edited is None:
             return self._say("The amendment was not saved, so nothing was applied.")
         with contextlib.suppress(UnicodeError):

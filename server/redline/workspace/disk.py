@@ -151,7 +151,8 @@ class DiskFile:
         """The file whose text is `result`, with every byte outside `edits` as it was."""
         if self._codec.name == "utf-8" and not self.lossy:
             edited = DiskFile(self._bom + result.raw(), self.configured)
-            edited.text, edited.lossy = result, False
+            if edited._bom == self._bom:  # Else the text's first character has become a mark.
+                edited.text, edited.lossy = result, False
             return edited
         try:
             edited = DiskFile(self._spliced(edits), self.configured)

@@ -10,7 +10,8 @@ const AsyncFunction = (async () => {}).constructor;
 exports.activate = () => {
   const folder = vscode.workspace.workspaceFolders[0].uri;
   const uri = (name) => vscode.Uri.file(path.resolve(folder.fsPath, name));
-  const doc = (name) => vscode.workspace.textDocuments.find((each) => String(each.uri) === String(uri(name)));
+  const doc = (name) =>
+    vscode.workspace.textDocuments.find((each) => String(each.uri) === String(uri(name)));
   const address = path.join(process.env.PROBE_FOLDER, path.basename(folder.fsPath));
   fs.rmSync(address, { force: true });
   net
