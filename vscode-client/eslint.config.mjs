@@ -6,7 +6,8 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   { ignores: ["out", "bundled"] },
   js.configs.recommended,
-  { files: ["**/*.js"], languageOptions: { globals: globals.node } },
+  // `redline setup` fills in the opencode plugin's OPTIONS.
+  { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, OPTIONS: "readonly" } } },
   {
     files: ["src/**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],

@@ -22,7 +22,7 @@ async def run(root):
             await editor.open(name, "".join(lines) + "\n")
         await report(f"opening {FILES} files of 500 lines")
         for count in range(1, 100_001):
-            name, typed = f"{count // 100 % FILES}.js", count % 2
+            name, typed = f"{(count - 1) // 100 % FILES}.js", count % 2
             ends = {"line": 500, "character": 0}, {"line": 500, "character": 1 - typed}
             span = dict(zip(("start", "end"), ends, strict=True))
             editor.changed(name, [editor.documents[editor.uri(name)].change(span, "k" * typed)])

@@ -1,6 +1,7 @@
 """What a developer meets first."""
 
 import os
+import re
 import subprocess
 import zipfile
 
@@ -59,3 +60,12 @@ async def test_copilot_is_offered_the_tools_with_no_file(start, root):
     names = await until(lambda: window.js(offered, {"autoTrustChanges": True}), 60)
     assert sorted(names) == sorted(f"mcp_redline_{tool}" for tool in TOOLS)
     assert list(root.iterdir()) == []
+
+
+def test_every_compiled_module_is_there_for_every_python_that_needs_it():
+    with zipfile.ZipFile(VSIX) as package:
+        newest = int(package.read("extension/bundled/pythons.txt").split(b".")[-1])
+        built = re.findall(r"(\S+)\.(?:cpython-|cp)3(\d+)", "\n".join(package.namelist()))
+    for module in {module for module, _ in built}:
+        last = min(newest, 14) if "ahocorasick" in module else newest  # See text/search.py.
+        assert {int(minor) for name, minor in built if name == module} == set(range(11, last + 1))

@@ -160,6 +160,7 @@ class Decisions:
         return Plan(now, changes, landed, file.deletes and not amendment)
 
     def _landed(self, file: FileChange, hunks: list[Hunk], amended: bool, plan: Plan) -> None:
+        self.queue.follow(file.path, plan.snapshot.text)  # A buffer may move on during a write.
         file.land(hunks, plan.result)
         file.amended |= amended
         file.written = plan.snapshot.on_disk
@@ -179,8 +180,6 @@ class Decisions:
         if proposal.closing:
             return
         proposal.closing = not proposal.has("pending")
-        if not proposal.automatic:
-            self.queue.on_change()
         for file in proposal.files:
             if file.steps and file.unsaved_because is None and not file.having("pending"):
                 try:
@@ -190,6 +189,8 @@ class Decisions:
                     file.unsaved_because = as_refusal(error).message
         if proposal.closing:
             self.spawn(self._close(proposal))
+            if not proposal.automatic:  # Only now, so that redrawing does not hold up the save.
+                self.queue.on_change()
         else:
             self.show(proposal)
 
