@@ -80,8 +80,9 @@ class Editor(Files):
             if plan.deletes and plan.snapshot.unsaved:
                 raise Refusal("disk_conflict", f"{plan.snapshot.path} has unsaved changes.")
         direct = [plan for plan in plans if plan.snapshot.on_disk or plan.deletes]
+        buffered = [plan for plan in plans if not (plan.snapshot.on_disk or plan.deletes)]
         with self.staged(direct) as commit:
-            if not commit or not await self._edit([p for p in plans if p not in direct], label):
+            if not commit or not await self._edit(buffered, label):
                 return
             commit()
         behind = [self.buffers.of(plan.snapshot.path) for plan in direct if not plan.deletes]

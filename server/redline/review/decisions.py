@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import OrderedDict
 from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,6 +12,7 @@ from redline.review.limits import MAX_PENDING
 from redline.review.planning import Amendment, amended_changes, changes_of
 from redline.review.problems import introduced
 from redline.review.proposal import FileChange, Hunk, Proposal, mark
+from redline.review.recent import Recent
 from redline.review.record import Ledger
 from redline.review.recording import record_of
 from redline.review.reply import Refusal, Reply
@@ -51,7 +51,7 @@ class Decisions:
         self.versions = Versions()
         # Held while a text is read or changed, so that no call sees an edit half applied.
         self.lock = asyncio.Lock()
-        self.recent: OrderedDict[str, tuple[list[str], Reply]] = OrderedDict()
+        self.recent: Recent[str, tuple[list[str], Reply]] = Recent(MAX_PENDING)
         self._tasks: set[asyncio.Task[Any]] = set()
         self.queue.on_stale = self._went_stale
 
@@ -206,9 +206,7 @@ class Decisions:
         except Exception as error:
             reply = as_refusal(error).reply
         self.queue.remove(proposal)
-        self.recent[proposal.id] = [file.path for file in proposal.files], reply
-        if len(self.recent) > MAX_PENDING:
-            self.recent.popitem(last=False)
+        self.recent.put(proposal.id, ([file.path for file in proposal.files], reply))
         proposal.outcome.set_result(reply)
         await asyncio.sleep(0.001)  # The reply goes out first.
         self._record(proposal, reply, final=True)
@@ -230,6 +228,8 @@ class Decisions:
 
     def _reachable(self, proposal: Proposal, file: FileChange) -> bool:
         """A reply quotes the file, so the fence must still let the agent in."""
+        if proposal.automatic and file.steps:  # The accept has only just checked.
+            return True
         try:
             return self.reviewer.admit(file.spelled, proposal.caller) == file.path
         except Refusal:

@@ -96,9 +96,9 @@ class Desk:
             for file in proposal.files:
                 self._reviewer.admit(file.path, caller)
             return await self._await(proposal, wait_seconds)
-        if proposal_id not in self.decisions.recent:
+        if not (decided := self.decisions.recent.get(proposal_id)):
             raise unknown_proposal(proposal_id)
-        paths, reply = self.decisions.recent[proposal_id]
+        paths, reply = decided
         for path in paths:
             self._reviewer.admit(path, caller)
         return reply

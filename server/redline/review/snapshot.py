@@ -1,9 +1,9 @@
 """A file's text at one moment, its version, and the texts that recent versions named."""
 
 import re
-from collections import OrderedDict
 from dataclasses import dataclass
 
+from redline.review.recent import Recent
 from redline.review.reply import Refusal
 from redline.text.text import Text
 
@@ -52,18 +52,11 @@ class Versions:
     """Hands out versions and keeps the latest texts they name, to show what changed since."""
 
     def __init__(self) -> None:
-        self._texts: OrderedDict[tuple[str, str], Text] = OrderedDict()
-        self._bytes = 0
+        self._texts: Recent[tuple[str, str], Text] = Recent(MAX_KNOWN, MAX_KNOWN_BYTES)
 
     def issue(self, snapshot: Snapshot) -> str:
         digest = snapshot.text.digest[:DIGEST_LENGTH]
-        key = snapshot.path, digest
-        if key not in self._texts:
-            self._bytes += snapshot.text.size
-        self._texts[key] = snapshot.text
-        self._texts.move_to_end(key)
-        while len(self._texts) > MAX_KNOWN or self._bytes > MAX_KNOWN_BYTES:
-            self._bytes -= self._texts.popitem(last=False)[1].size
+        self._texts.put((snapshot.path, digest), snapshot.text, snapshot.text.size)
         return f"v{snapshot.number}-{digest}"
 
     def text(self, path: str, version: str) -> Text | None:

@@ -1,12 +1,13 @@
 """The reviewer for files on disk. The terminal uses it as it is; an editor adds its buffers."""
 
 import contextlib
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Iterator
 
 from redline.review.calls import Caller
+from redline.review.limits import MAX_EDITS
 from redline.review.problems import Problem
 from redline.review.queue import Queue
+from redline.review.recent import Recent
 from redline.review.reply import Refusal
 from redline.review.reviewer import Plan
 from redline.review.settings import Settings
@@ -16,8 +17,7 @@ from redline.workspace import fence
 from redline.workspace.disk import DiskFile, Signature, read_bytes, require_text, signature
 from redline.workspace.writer import Write, require_writable
 
-MAX_CACHED = 100
-MAX_CACHED_BYTES = 64 * 2**20
+CACHED_BYTES = 16 * 2**20
 
 
 class Files:
@@ -29,7 +29,7 @@ class Files:
         self.queue = Queue()
         self._tell = tell
         # Decoded files, reused only while their bytes are the same.
-        self._cache: OrderedDict[str, tuple[Signature, DiskFile]] = OrderedDict()
+        self._cache: Recent[str, tuple[Signature, DiskFile]] = Recent(MAX_EDITS, CACHED_BYTES)
 
     def admit(self, spelled: str, caller: Caller) -> str:
         return fence.admit(spelled, caller, self.folders, self.settings)
@@ -89,7 +89,7 @@ class Files:
     def disk(self, path: str, *, lazily: bool = False) -> DiskFile:
         """Reads the file. `lazily` trusts its size and times, which is enough for previews."""
         now, encoding = signature(path), self.encoding(path)
-        then, disk = self._cache.get(path, (None, None))
+        then, disk = self._cache.get(path) or (None, None)
         data = disk.data if disk and lazily and now == then else read_bytes(path)
         if not disk or disk.data != data or disk.configured != encoding:
             disk = DiskFile(data, encoding)
@@ -97,7 +97,8 @@ class Files:
         return disk
 
     def last_read(self, path: str) -> DiskFile:
-        return self._cache[path][1] if path in self._cache else self.disk(path)
+        cached = self._cache.get(path)
+        return cached[1] if cached else self.disk(path)
 
     @contextlib.contextmanager
     def staged(self, plans: list[Plan]) -> Iterator[Callable[[], None] | None]:
@@ -126,11 +127,4 @@ class Files:
             yield commit if len(writes) == len(plans) else None
 
     def _remember(self, path: str, now: Signature, disk: DiskFile) -> None:
-        is_new = path not in self._cache
-        self._cache[path] = now, disk
-        self._cache.move_to_end(path)
-        while is_new and (
-            len(self._cache) > MAX_CACHED
-            or sum(len(each.data or b"") for _, each in self._cache.values()) > MAX_CACHED_BYTES
-        ):
-            self._cache.popitem(last=False)
+        self._cache.put(path, (now, disk), len(disk.data or b""))
