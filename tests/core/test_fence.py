@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from redline.review.decisions import Choice
+from redline.review.applying import Choice
 from redline.workspace import paths
 from tests.harness.agent import direct_agent
 

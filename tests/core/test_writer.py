@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from redline.review.decisions import Choice
+from redline.review.applying import Choice
 from redline.workspace import writer
 
 

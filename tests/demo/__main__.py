@@ -2,12 +2,14 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import webbrowser
+from urllib.parse import urlencode, urlsplit
 
 from redline.bridge.registry import entries
 from tests.demo.script import PROPOSALS, create_project
@@ -34,7 +36,8 @@ def in_vscode(program, folder, root):
         yield
         return
     with profile.serve(auth="password") as url:  # Other users of the machine can reach the port.
-        address = f"{url}?folder={root}"
+        first = [["openFile", f"vscode-remote://{urlsplit(url).netloc}{root}/cart.ts"]]
+        address = f"{url}?{urlencode({'folder': root, 'payload': json.dumps(first)})}"
         password = profile.env["PASSWORD"]
         say(f"Open {address} and log in with {password}")
         webbrowser.open(address)

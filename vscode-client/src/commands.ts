@@ -17,8 +17,8 @@ const MORE = [
   ["acceptFile", "$(check) Accept File"],
   ["rejectFile", "$(close) Reject File"],
   ["acceptProposalWithNote", "$(check-all) Accept Proposal with a Note..."],
-  ["rejectProposalWithReason", "$(close-all) Reject Proposal with a Reason..."],
-  ["rejectProposal", "$(close-all) Reject Proposal"],
+  ["rejectProposalWithReason", "$(close) Reject Proposal with a Reason..."],
+  ["rejectProposal", "$(close) Reject Proposal"],
   ["openChanges", "$(diff-multiple) Open Proposal in the Diff Editor"],
   ["trustAgent", "$(zap) Auto-Accept from This Agent Until I Stop It"],
 ] as const;

@@ -9,8 +9,8 @@ from redline.lsp import wire
 from redline.lsp.buffers import path_of
 from redline.lsp.editor import Editor
 from redline.lsp.wire import Json
+from redline.review.applying import Choice
 from redline.review.calls import Caller
-from redline.review.decisions import Choice
 from redline.review.desk import Desk
 from redline.review.planning import Amendment
 from redline.review.proposal import Proposal

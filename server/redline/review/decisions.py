@@ -3,44 +3,22 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
-from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, TypeVar
 
 from redline.review import outcome
+from redline.review.applying import Choice, apply
 from redline.review.limits import MAX_PENDING
-from redline.review.planning import Amendment, amended_changes, changes_of
 from redline.review.problems import introduced
 from redline.review.proposal import FileChange, Hunk, Proposal, mark
 from redline.review.recent import Recent
 from redline.review.record import Ledger
 from redline.review.recording import record_of
 from redline.review.reply import Refusal, Reply
-from redline.review.reviewer import Plan, Reviewer
-from redline.review.snapshot import Snapshot, Versions
-from redline.review.undo import Step
+from redline.review.reviewer import Reviewer
+from redline.review.snapshot import Versions
 
-ATTEMPTS = 30  # Each is one round trip, and must fit between two keystrokes.
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Choice:
-    """What a decision covers: some hunks, else one file, else the whole proposal."""
-
-    hunks: frozenset[int] | None = None
-    path: str | None = None
-    note: str = ""
-    amendments: dict[str, Amendment] = field(default_factory=dict)
-
-    def within(self, proposal: Proposal) -> dict[FileChange, list[Hunk]]:
-        chosen = {
-            file: [hunk for hunk in file.hunks if self.hunks is None or hunk.id in self.hunks]
-            for file in proposal.files
-            if self.path in (None, file.path)
-        }
-        return {file: hunks for file, hunks in chosen.items() if hunks}
 
 
 class Decisions:
@@ -70,8 +48,7 @@ class Decisions:
 
     async def reject(self, proposal: Proposal, choice: Choice) -> None:
         async with self.lock:
-            hunks = [hunk for each in choice.within(proposal).values() for hunk in each]
-            pending = [hunk for hunk in hunks if hunk.state == "pending"]
+            pending = choice.pending(proposal)
             mark(pending, "rejected")
             _note(proposal, choice, pending)
             await self._settle(proposal)
@@ -89,83 +66,22 @@ class Decisions:
 
     async def _accept(self, proposal: Proposal, choice: Choice) -> bool:
         async with self.lock:
-            chosen = choice.within(proposal)
-            pending = [h for hunks in chosen.values() for h in hunks if h.state == "pending"]
+            if not (pending := choice.pending(proposal)):
+                await self._settle(proposal)
+                return False
+            if not proposal.automatic:
+                self._record(proposal, outcome.interrupted(proposal, applying=True), final=False)
             try:
-                if pending:
-                    await self._apply(proposal, chosen, choice)
+                trouble = await apply(self.reviewer, proposal, choice)
             except Exception as error:
-                proposal.failure = as_refusal(error)
+                proposal.failure = _as_refusal(error)
                 mark(list(proposal.hunks()), "withdrawn")
-                self._tell(proposal, f"The edit was not applied. {proposal.failure.message}")
-            landed = [hunk for hunk in pending if hunk.state == "accepted"]
+                trouble = f"The edit was not applied. {proposal.failure.message}"
+            if trouble and not proposal.automatic:
+                self.reviewer.tell(trouble)
             _note(proposal, choice, [hunk for hunk in pending if hunk.state != "pending"])
             await self._settle(proposal)
-            return bool(landed)
-
-    async def _apply(
-        self, proposal: Proposal, chosen: dict[FileChange, list[Hunk]], choice: Choice
-    ) -> None:
-        if not proposal.automatic:
-            self._record(proposal, outcome.interrupted(proposal, applying=True), final=False)
-        for _ in range(ATTEMPTS):
-            files = [f for f, hunks in chosen.items() if any(h.state == "pending" for h in hunks)]
-            if not files:
-                return
-            snapshots = {file: await self._snapshot(proposal, file) for file in files}
-            hunks = [hunk for each in chosen.values() for hunk in each]
-            if any(hunk.state == "stale" for hunk in hunks):
-                mark(hunks, "stale")
-                self._tell(proposal, "The text has changed since this was proposed. Not applied.")
-                return
-            if any(file.text is not now.text for file, now in snapshots.items()):
-                continue  # A keystroke came while another file was being checked.
-            plans = [self._plan(file, chosen[file], snapshots[file], choice) for file in files]
-            if None in plans:
-                self._tell(
-                    proposal,
-                    "The file has changed in the places that you amended, so nothing was applied. "
-                    "Copy what you need, close the amendment and open it again.",
-                )
-                return
-            for file in files:
-                if not (file.steps or file.creates or file.deletes):
-                    file.problems_before = self.reviewer.problems(file.path, fresh=False)
-            await self.reviewer.apply(list(filter(None, plans)), proposal.caller.agent)
-        if any(hunk.state == "pending" for each in chosen.values() for hunk in each):
-            self._tell(proposal, "The text kept changing, so nothing was applied. Accept again.")
-
-    async def _snapshot(self, proposal: Proposal, file: FileChange) -> Snapshot:
-        if self.reviewer.admit(file.spelled, proposal.caller) != file.path:
-            raise Refusal(
-                "stale_version", f"{file.spelled} now leads to another file. Read it again."
-            )
-        now = await self.reviewer.snapshot(file.path)
-        if not file.creates:
-            return now.require_file()
-        if now.exists:
-            mark(file.hunks, "stale")
-        return now
-
-    def _plan(
-        self, file: FileChange, chosen: list[Hunk], now: Snapshot, choice: Choice
-    ) -> Plan | None:
-        hunks = [hunk for hunk in chosen if hunk.state == "pending"]
-        amendment = choice.amendments.get(file.path) if choice.hunks is None else None
-        changes = amended_changes(file, amendment) if amendment else changes_of(hunks)
-        if changes is None:
-            return None
-        self.reviewer.check(now, changes, [])
-        landed = partial(self._landed, file, hunks, amendment is not None)
-        return Plan(now, changes, landed, file.deletes and not amendment)
-
-    def _landed(self, file: FileChange, hunks: list[Hunk], amended: bool, plan: Plan) -> None:
-        self.queue.follow(file.path, plan.snapshot.text)  # A buffer may move on during a write.
-        file.land(hunks, plan.result)
-        file.amended |= amended
-        file.written = plan.snapshot.on_disk
-        file.steps.append(Step(plan.snapshot.text, plan.changes, plan.result))
-        self.queue.follow(file.path, plan.result, plan.snapshot.text, plan.changes)
+            return any(hunk.state == "accepted" for hunk in pending)
 
     def _went_stale(self, proposal: Proposal) -> None:
         async def settle() -> None:
@@ -186,7 +102,7 @@ class Decisions:
                     saving = not file.written
                     file.unsaved_because = await self.reviewer.save(file.path) if saving else ""
                 except Exception as error:
-                    file.unsaved_because = as_refusal(error).message
+                    file.unsaved_because = _as_refusal(error).message
         if proposal.closing:
             self.spawn(self._close(proposal))
             if not proposal.automatic:  # Only now, so that redrawing does not hold up the save.
@@ -204,7 +120,7 @@ class Decisions:
             }
             reply = outcome.concluded(proposal, self.versions, numbers, findings)
         except Exception as error:
-            reply = as_refusal(error).reply
+            reply = _as_refusal(error).reply
         self.queue.remove(proposal)
         self.recent.put(proposal.id, ([file.path for file in proposal.files], reply))
         proposal.outcome.set_result(reply)
@@ -235,15 +151,11 @@ class Decisions:
         except Refusal:
             return False
 
-    def _tell(self, proposal: Proposal, message: str) -> None:
-        if not proposal.automatic:
-            self.reviewer.tell(message)
-
     def _record(self, proposal: Proposal, reply: Reply, *, final: bool) -> None:
         self.ledger.put(record_of(proposal, reply, final=final))
 
 
-def as_refusal(error: Exception) -> Refusal:
+def _as_refusal(error: Exception) -> Refusal:
     """A fault of Redline's own must still end in an answer."""
     if isinstance(error, Refusal):
         return error

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from redline.review import outcome
+from redline.review.applying import Choice
 from redline.review.calls import Caller, Edit, new_id, unknown_proposal
 from redline.review.catch_up import catch_up, diff_room
-from redline.review.decisions import Choice, Decisions
+from redline.review.decisions import Decisions
 from redline.review.drafting import Draft
 from redline.review.limits import MAX_PENDING
 from redline.review.page import DEFAULT_LINES, page

@@ -8,7 +8,8 @@ import time
 from rich.console import Console
 from rich.text import Text as Styled
 
-from redline.review.decisions import Choice, Decisions
+from redline.review.applying import Choice
+from redline.review.decisions import Decisions
 from redline.review.planning import Amendment, proposed_text
 from redline.review.queue import Place
 from redline.terminal import render
