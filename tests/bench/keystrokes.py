@@ -1,9 +1,7 @@
 """What one keystroke costs the server, beside pygls's own document."""
 
 import contextlib
-import json
 import random
-import types
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -12,23 +10,8 @@ from redline.bridge.registry import entries
 from redline.lsp.server import create_server
 from tests.bench.common import Clock, fresh_edits, row, source, table
 from tests.harness.agent import direct_agent
+from tests.harness.in_process import connect, keystroke
 from tests.harness.waiting import until
-
-
-def connect(server, root, name, text):
-    """Returns a call that hands the server one message, as its reading loop does."""
-    protocol = server.protocol
-    protocol.set_writer(types.SimpleNamespace(write=lambda _: None))
-
-    def send(method, params, **envelope):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **envelope})
-        protocol.handle_message(json.loads(body, object_hook=protocol.structure_message))
-
-    send(lsp.INITIALIZE, {"capabilities": {}, "processId": None, "rootUri": root.as_uri()}, id=1)
-    send(lsp.INITIALIZED, {})
-    document = {"uri": (root / name).as_uri(), "languageId": "js", "version": 1, "text": text}
-    send(lsp.TEXT_DOCUMENT_DID_OPEN, {"textDocument": document})
-    return send
 
 
 async def run(root):
@@ -47,11 +30,7 @@ async def run(root):
                 for pair in fresh_edits(lines, 20, random.Random(1))
             ]
             for version in range(2, 202):
-                at = {"line": size // 2 + version // 40, "character": 0}
-                params = {
-                    "textDocument": {"uri": (root / name).as_uri(), "version": version},
-                    "contentChanges": [{"range": {"start": at, "end": at}, "text": "k"}],
-                }
+                params = keystroke((root / name).as_uri(), version, size // 2 + version // 40)
                 for label, send in sends.items():
                     clock.call(label, send, lsp.TEXT_DOCUMENT_DID_CHANGE, params)
             assert "k" * 40 in await agent.read(name, offset=size // 2, limit=5)

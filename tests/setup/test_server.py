@@ -120,7 +120,7 @@ def test_rules_against_reading(user, name, files, refused, allowed):
 
     def admitted(path):
         try:
-            return bool(admit(str(root / path), caller, [str(root)], Settings(exclude=())))
+            return bool(admit(str(root / path), caller, (str(root),), Settings(exclude=())))
         except Refusal:
             return False
 

@@ -33,6 +33,7 @@ class Listener:
         self._entry = Entry(new_id(), name, [])
         self._answer = answer
         self._server: asyncio.Server | None = None
+        self._sweeping: asyncio.Task[None] | None = None  # The loop holds tasks only weakly.
 
     async def start(self, folders: Sequence[str]) -> None:
         path = os.path.join(private_folder(FOLDER), f"{self._entry.id}.sock")
