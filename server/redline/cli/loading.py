@@ -1,4 +1,4 @@
-"""Speeds up the start of the two servers."""
+"""Tunes the garbage collector for the commands that keep running."""
 
 import contextlib
 import gc
@@ -13,4 +13,6 @@ def long_lived() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        # At the default, a proposal with very many hunks is scanned over and over as it is built.
+        gc.set_threshold(50_000)
         gc.enable()

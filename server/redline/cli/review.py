@@ -6,6 +6,7 @@ import os
 import sys
 
 from redline.cli.common import folder
+from redline.cli.loading import long_lived
 from redline.review.settings import DEFAULT_EXCLUDE, Settings
 from redline.workspace.disk import encoding_named
 from redline.workspace.paths import project_root
@@ -41,7 +42,8 @@ def configure(_name: str, parser: argparse.ArgumentParser) -> None:
 
 
 def run(_name: str, options: argparse.Namespace) -> int:
-    from redline.terminal.app import review
+    with long_lived():
+        from redline.terminal.app import review
 
     interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     if not interactive and not options.auto_accept:
