@@ -11,6 +11,7 @@ from tests.harness.agent import mcp_agent
 from tests.harness.workbench import running_vscode
 
 EDITS = 300
+START = "<top 0>\n<end 0>\n"
 pytestmark = pytest.mark.timeout(400)
 SETTINGS = {
     "redline.autoAccept": ["f"],
@@ -20,7 +21,7 @@ SETTINGS = {
 
 
 async def race(window, agent):
-    """The agent moves the line that is being typed in, and edits on both sides of it."""
+    """The agent moves the line that is being typed in, and edits the rest of that line."""
     await window.show("f", 1)
     typed, done = [], asyncio.Event()
 
@@ -47,12 +48,12 @@ async def race(window, agent):
     done.set()
     await typing
     history = "".join(f"<{n}>\n" for n in range(accepted))
-    expected = f"{history}<top {accepted}>\n{''.join(typed)}\n<end {accepted}>\n"
+    expected = f"{history}<top {accepted}>\n{''.join(typed)}<end {accepted}>\n"
     return expected, automatic
 
 
 async def test_nothing_is_lost_or_misplaced(start):
-    window, agent = await start({"f": "<top 0>\n\n<end 0>\n"}, SETTINGS)
+    window, agent = await start({"f": START}, SETTINGS)
     expected, accepted = await race(window, agent)
     await window.holds("f", expected)
     assert accepted == EDITS
@@ -70,9 +71,8 @@ async def test_the_race_is_lost_without_the_annotations(root, monkeypatch):
     async with contextlib.AsyncExitStack() as stack:
         vscode = await stack.enter_async_context(running_vscode(remove_annotations))
         monkeypatch.setitem(os.environ, "REDLINE_HOME", str(vscode.profile.home))
-        (root / "f").write_text("<top 0>\n\n<end 0>\n")
+        (root / "f").write_text(START)
         window = await stack.enter_async_context(vscode.window(root, SETTINGS))
         agent = await stack.enter_async_context(mcp_agent(root))
-        expected, _ = await race(window, agent)
-        with pytest.raises(AssertionError):
-            await window.holds("f", expected)
+        await race(window, agent)
+        assert not re.search(r"<top (\d+)>\n[a-z\n]*<end \1>\n$", await window.text("f"))

@@ -207,3 +207,14 @@ async def test_a_rebased_edit_is_marked(start):
     await expect(window.lens("Tester (⚠ rebased from an older version)")).to_be_visible()
     await window.keyboard.press("Alt+y")
     assert "+typing line 0" in await agent.wait(proposal)
+
+
+async def test_a_key_shows_a_folded_hunk_before_it_decides_it(start):
+    window, agent = await start({"f": "head\n  a\n  hidden\n  b\ntail\n"})
+    await window.run("Fold All")
+    await expect(window.page.locator(".view-lines")).not_to_contain_text("hidden")
+    proposal = await agent.propose("f", "hidden", "shown")
+    await window.pending(1)
+    await window.keyboard.press("Alt+y")
+    await window.sees_added("shown")
+    assert (await agent.wait(proposal, 0)).status == "pending"

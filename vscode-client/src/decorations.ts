@@ -10,6 +10,13 @@ const create = (options: vscode.DecorationRenderOptions) =>
     ...options,
   });
 
+/** The diff editor's colours. High contrast themes have a border in place of a background. */
+const tint = (side: "removed" | "inserted", part: "Line" | "Text") => ({
+  backgroundColor: colour(`diffEditor.${side}${part}Background`),
+  border: "1px solid",
+  borderColor: colour(`diffEditor.${side}TextBorder`),
+});
+
 export const asRange = ({ start, end }: Range) =>
   new vscode.Range(start.line, start.character, end.line, end.character);
 
@@ -29,28 +36,12 @@ export class Decorations implements vscode.Disposable {
       borderWidth: "0 0 0 3px",
       borderColor: colour("focusBorder"),
     }),
-    removedLine: create({
-      isWholeLine: true,
-      backgroundColor: colour("diffEditor.removedLineBackground"),
-    }),
-    removedWord: create({ backgroundColor: colour("diffEditor.removedTextBackground") }),
-    struckWord: create({
-      backgroundColor: colour("diffEditor.removedTextBackground"),
-      border: "1px solid",
-      borderColor: colour("diffEditor.removedTextBorder"), // High contrast themes have only this.
-      textDecoration: "line-through",
-    }),
-    hiddenWord: create({
-      before: {
-        backgroundColor: colour("diffEditor.removedTextBackground"),
-        textDecoration: "line-through",
-      },
-    }),
+    removedLine: create({ isWholeLine: true, ...tint("removed", "Line") }),
+    removedWord: create(tint("removed", "Text")),
+    struckWord: create({ ...tint("removed", "Text"), textDecoration: "line-through" }),
+    hiddenWord: create({ before: { ...tint("removed", "Text"), textDecoration: "line-through" } }),
     addedWord: create({
-      after: {
-        backgroundColor: colour("diffEditor.insertedTextBackground"),
-        color: colour("editor.foreground"),
-      },
+      after: { ...tint("inserted", "Text"), color: colour("editor.foreground") },
     }),
   };
 

@@ -115,8 +115,10 @@ export class Inline implements vscode.Disposable {
 /** The hunk at the cursor, else the nearest on screen. Never one that cannot be seen. */
 function nearest(editor: vscode.TextEditor, hunks: protocol.Hunk[]): protocol.Hunk | undefined {
   const { line, character } = editor.selection.active;
-  const top = editor.visibleRanges[0]?.start.line ?? 0;
-  const bottom = editor.visibleRanges.at(-1)?.end.line ?? 0;
+  const isOnScreen = ({ range }: protocol.Hunk) =>
+    editor.visibleRanges.some(
+      ({ start, end }) => range.end.line >= start.line && range.start.line <= end.line,
+    );
   const distance = ({ range: { start, end } }: protocol.Hunk) => {
     if (start.line === line && start.character === character) return -1;
     const last = end.character || end.line === start.line ? end.line : end.line - 1;
@@ -124,7 +126,5 @@ function nearest(editor: vscode.TextEditor, hunks: protocol.Hunk[]): protocol.Hu
     const columns = Math.max(start.character - character, character + 1 - end.character, 0);
     return lines * 1e9 + (start.line === end.line ? columns : 0);
   };
-  return hunks
-    .filter(({ range }) => range.end.line >= top && range.start.line <= bottom)
-    .sort((a, b) => distance(a) - distance(b))[0];
+  return hunks.filter(isOnScreen).sort((a, b) => distance(a) - distance(b))[0];
 }
