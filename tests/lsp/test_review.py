@@ -1,6 +1,7 @@
 """Change sets, hunks, amendments, feedback, the queue and diagnostics."""
 
 import pytest
+from lsprotocol import types
 
 from redline.lsp import wire
 from tests.harness.agent import direct_agent
@@ -176,3 +177,16 @@ async def test_only_problems_that_the_edit_brought_are_listed(editor, agent, che
     answer = await agent.wait(proposal)
     assert answer.fields.get("new_problems") == count
     assert answer.endswith(said)
+
+
+async def test_a_file_excluded_during_an_automatic_accept_is_not_quoted(editor, agent):
+    def exclude_and_format(uri):
+        params = types.DidChangeConfigurationParams({"exclude": ["f"]})
+        editor.client.workspace_did_change_configuration(params)
+        editor.splice(uri, 0, 0, "secret\n")
+
+    await editor.open("f", LINES)
+    await editor.configure(autoAccept=["f"])
+    editor.on_save = exclude_and_format
+    answer = await agent.edit("f", "line 1", "one")
+    assert (answer.status, "secret" in answer) == ("accepted", False)

@@ -67,7 +67,6 @@ class Decisions:
     async def _accept(self, proposal: Proposal, choice: Choice) -> bool:
         async with self.lock:
             if not (pending := choice.pending(proposal)):
-                await self._settle(proposal)
                 return False
             if not proposal.automatic:
                 self._record(proposal, outcome.interrupted(proposal, applying=True), final=False)
@@ -144,8 +143,6 @@ class Decisions:
 
     def _reachable(self, proposal: Proposal, file: FileChange) -> bool:
         """A reply quotes the file, so the fence must still let the agent in."""
-        if proposal.automatic and file.steps:  # The accept has only just checked.
-            return True
         try:
             return self.reviewer.admit(file.spelled, proposal.caller) == file.path
         except Refusal:
