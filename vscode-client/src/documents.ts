@@ -3,6 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { Diagnostics } from "./diagnostics";
+import { tabs } from "./diffs";
 import { withoutLinks } from "./escape";
 import * as protocol from "./protocol";
 import { encodingName } from "./settings";
@@ -49,8 +50,7 @@ async function open(
     };
   } catch (error) {
     // A tab may hold a file that is too large for extensions, unsaved typing and all.
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    const held = tabs.some(
+    const held = tabs().some(
       ({ input, isDirty }) =>
         isDirty && input instanceof vscode.TabInputText && input.uri.toString() === uri.toString(),
     );

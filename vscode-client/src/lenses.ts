@@ -55,9 +55,8 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
       const which = hunks.length > 1 ? ` ${index + 1}` : "";
       const left = proposal.files.reduce((sum, file) => sum + file.hunks, 0);
       const isLast = hunks[index + 1]?.hunk.proposal !== proposal.id;
-      const isFirst = hunks.some(
-        (each) => each === this.hunks.find(({ hunk }) => hunk.proposal === proposal.id),
-      );
+      const first = this.hunks.find(({ hunk }) => hunk.proposal === proposal.id);
+      const isFirst = first !== undefined && hunks.includes(first);
       const about = isFirst || proposal.warnings.length ? caption(proposal) : proposal.agent;
       return [
         button(

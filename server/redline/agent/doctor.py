@@ -21,7 +21,7 @@ from redline.bridge.client import Client
 from redline.bridge.registry import PROTOCOL, Entry, entries
 from redline.review.reply import counted
 from redline.workspace.home import home
-from redline.workspace.paths import project_root, within
+from redline.workspace.paths import overlap, project_root, within
 from redline.workspace.writer import RECOVERY
 
 START_SECONDS = 20
@@ -55,7 +55,7 @@ def _reviewers(root: str) -> Iterator[Finding]:
     served = False
     for entry, answers in asyncio.run(knock()):
         about = f"{entry.name} (process {entry.pid})"
-        ours = any(within(root, folder) or within(folder, root) for folder in entry.folders)
+        ours = overlap(entry.folders, [root])
         trouble: Literal["note", "FAIL"] = "FAIL" if ours else "note"
         if not answers:
             if entry in entries():  # Knocking clears away the entry of one that has died.

@@ -10,7 +10,7 @@ from redline.review.calls import Caller, new_id, unknown_proposal
 from redline.review.record import Record
 from redline.review.reply import Refusal, Reply
 from redline.workspace.fence import in_project, no_editor
-from redline.workspace.paths import holders, within
+from redline.workspace.paths import holders, overlap
 
 
 class Router:
@@ -44,7 +44,7 @@ class Router:
     async def wait(self, caller: Caller, arguments: dict[str, Any]) -> Reply:
         silent = False
         for entry in entries():
-            if any(within(a, b) or within(b, a) for a in entry.folders for b in caller.roots):
+            if overlap(entry.folders, caller.roots):
                 try:
                     reply = await self.client.call(entry, "wait", caller, arguments)
                 except (Unreachable, Lost):

@@ -14,6 +14,7 @@ from redline.agent.setup.project import Project, own_command
 from redline.agent.setup.setting import SetupError
 from redline.cli.common import folder, show
 from redline.cli.hook import SetHome
+from redline.cli.loading import long_lived
 from redline.text.visible import visible
 from redline.workspace.paths import canonical, project_root
 
@@ -41,7 +42,8 @@ def run(_name: str, options: argparse.Namespace) -> int:
         print(f"Name the agent: {', '.join(AGENTS)}.", file=sys.stderr)
         return 2
     if options.serve:
-        from redline.agent.setup.serve import serve_project
+        with long_lived():
+            from redline.agent.setup.serve import serve_project
 
         start = options.start if os.path.isdir(options.start) else os.curdir
         asyncio.run(serve_project(AGENTS[options.agent], options.root or canonical(start)))

@@ -189,9 +189,8 @@ def _words(proposal: Proposal) -> list[str]:
 
 def _where(proposal: Proposal, file: FileChange, hunk: Hunk) -> str:
     """By its line in the version that the agent read."""
-    name = f"{file.path.removeprefix(proposal.caller.roots[0] + os.sep)} " * (
-        len(proposal.files) > 1
-    )
+    relative = file.path.removeprefix(proposal.caller.roots[0] + os.sep)
+    name = f"{relative} " if len(proposal.files) > 1 else ""
     line = file.base.line_at(hunk.proposed.start) + 1
     return f"{name}line {line}: {_gist(hunk.old)} -> {_gist(hunk.proposed.data)}"
 

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import reduce
 
 from redline.review.reply import Refusal
@@ -53,6 +53,11 @@ def _folded(name: str) -> str:
 
 def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def overlap(folders: Iterable[str], others: Collection[str]) -> bool:
+    """Whether some file could be in one of each."""
+    return any(within(a, b) or within(b, a) for a in folders for b in others)
 
 
 def holders(path: str, folders: Iterable[str]) -> list[str]:
