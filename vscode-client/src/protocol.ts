@@ -7,6 +7,12 @@ export interface PendingFile {
   name: string;
   creates: boolean;
   deletes: boolean;
+  /** The target's name while the move is pending, else "". */
+  movesTo: string;
+  /** Why the file cannot be applied now, else "". */
+  blocked: string;
+  /** A draft of an amendment is stored. */
+  amending: boolean;
   hunks: number;
   added: number;
   removed: number;
@@ -40,12 +46,22 @@ export interface Hunk {
   omitted: number;
   inline: boolean;
   swaps: { range: Range; text: string; hidden: string }[];
+  /** The target's name if this hunk is a move, which has no text of its own. Else "". */
+  movesTo: string;
 }
 
 export interface Amendment {
   uri: string;
   base: string;
   text: string;
+}
+
+/** An amendment in progress. A null text drops it. */
+export interface Draft {
+  proposal: string;
+  uri: string;
+  base: string;
+  text: string | null;
 }
 
 export interface Choice {
@@ -65,6 +81,7 @@ export interface Decision {
   diff: string;
   status: string;
   revertible: boolean;
+  reverted: boolean;
 }
 
 export interface Problem {
@@ -72,6 +89,15 @@ export interface Problem {
   message: string;
   source: string;
   line: number;
+}
+
+export interface OpenParams {
+  uri: string;
+  withText?: boolean;
+  /** If false, a file with no tab and no unsaved changes is not loaded. */
+  load?: false;
+  /** Diagnostics will be asked for next, so wait for a checker that is still starting. */
+  check?: true;
 }
 
 export type DocumentState =
@@ -84,6 +110,7 @@ export type DocumentState =
       checked: boolean;
       text?: string;
     }
+  | { closed: true; encoding: string; readOnly: boolean }
   | { unsupported: string };
 
 export interface StepParams {
@@ -104,12 +131,14 @@ type About<T = unknown> = { uri: string } & T;
 
 export const queue = new NotificationType<Queue>("redline/queue");
 export const reload = new NotificationType<About>("redline/reload");
+export const close = new NotificationType<About>("redline/close");
 export const conflict = new NotificationType<About>("redline/conflict");
 export const encoding = new NotificationType<About<{ encoding: string }>>("redline/encoding");
+export const focus = new NotificationType<object>("redline/focus");
+export const draft = new NotificationType<Draft>("redline/draft");
 
-export const open = new RequestType<About<{ withText?: boolean }>, DocumentState | null, void>(
-  "redline/open",
-);
+export const ping = new RequestType<object, null, void>("redline/ping");
+export const open = new RequestType<OpenParams, DocumentState | null, void>("redline/open");
 export const save = new RequestType<
   About<{ version: number }>,
   { saved: boolean; moved: boolean; version: number },
@@ -125,12 +154,12 @@ export const hunks = new RequestType<
 >("redline/hunks");
 export const step = new RequestType<
   StepParams,
-  About<{ proposal: string; range: Range }> | null,
+  About<{ proposal: string; hunk: number; range: Range }> | null,
   void
 >("redline/step");
 export const proposed = new RequestType<
   About<{ proposal: string; toAmend?: boolean }>,
-  { base: string; text: string } | null,
+  { base: string; text: string; draft?: string } | null,
   void
 >("redline/proposed");
 export const history = new RequestType<object, Decision[], void>("redline/history");
