@@ -1,7 +1,8 @@
-"""A strict editor on pytest-lsp, which drives the real `redline lsp` process."""
+"""A strict editor, which drives the real `redline lsp` process and shares no code with it."""
 
 import asyncio
 import contextlib
+import inspect
 import os
 from itertools import pairwise
 from pathlib import Path
@@ -9,42 +10,102 @@ from pathlib import Path
 import psutil
 from lsprotocol import types
 from pygls.uris import to_fs_path
-from pytest_lsp import ClientServerConfig, LanguageClient
 
-from redline.lsp import wire
 from tests.harness.model import Document
 from tests.harness.programs import REDLINE
+from tests.harness.rpc import CONVERTER, Connection, TypedClient
 from tests.harness.waiting import until
 
-RICH = {"previews": True, "documents": True}
+RICH = {"previews": True, "documents": True, "presence": True}
+
+# What a client declares as `workspace.workspaceEdit`.
+TEXT_EDITS = {"documentChanges": True, "changeAnnotationSupport": {}}
+VS_CODE_EDITS = TEXT_EDITS | {
+    "resourceOperations": ["create", "rename", "delete"],
+    "failureHandling": "textOnlyTransactional",
+}
 
 
 class Editor:
     """With `declares=RICH` it also opens, saves and reloads on request, as VS Code does."""
 
-    def __init__(self, root, units, declares):
+    def __init__(self, root, *, units, declares, folders, options, server, workspace_edit):
         self.root, self.units, self.declares = Path(root), units, declares
-        self.client = LanguageClient(
-            converter_factory=wire.create_converter, protocol_cls=wire.Protocol
-        )
+        self.folders, self.options, self.server = folders, options, server
+        self.workspace_edit = workspace_edit
+        self.connection = self.client = self.process = self.capabilities = None
         self.documents, self.clean = {}, {}  # by URI; `clean` is the text last loaded or saved
+        self.tabs = set()  # A document that only the server asked for has none.
         self.applied, self.messages, self.conflicts = [], [], []
+        self.log, self.failures = [], []  # the server's log, and its breaches of the protocol
         self.queue = {"proposals": []}
         self.before_apply = []  # one is called before each of the next edits
-        self.on_save = self.checker = None
-        self.reloads = True
-        handlers = {
-            types.WORKSPACE_APPLY_EDIT: self._apply,
-            types.WINDOW_SHOW_MESSAGE: lambda params: self.messages.append(params.message),
-            wire.QUEUE: self.queue.update,
-            wire.OPEN: self._open,
-            wire.SAVE: self._save,
-            wire.RELOAD: self._reload,
-            wire.CONFLICT: self.conflicts.append,
-            wire.DIAGNOSTICS: lambda params: self.checker(self.documents[params["uri"]].text),
+        self.change_delay = 0  # seconds from the reply to an edit until its didChange
+        self.on_save = self.checker = None  # `on_save` may be a coroutine function
+        self.reloads = self.answers_pings = True
+        self.handlers = {
+            "workspace/applyEdit": self._apply,
+            "window/showMessage": lambda params: self.messages.append(params["message"]),
+            "window/logMessage": lambda params: self.log.append(params["message"]),
+            "redline/queue": self.queue.update,
+            "redline/open": self._open,
+            "redline/save": self._save,
+            "redline/reload": self._reload,
+            "redline/close": self._close,
+            "redline/ping": self._ping,
+            "redline/conflict": self.conflicts.append,
+            "redline/diagnostics": lambda params: self.checker(self.text(params["uri"])),
         }
-        for method, handler in handlers.items():
-            self.client.protocol.fm.add_builtin_feature(method, handler)
+
+    # The server's process
+
+    async def start(self):
+        registry = Path(os.environ["REDLINE_HOME"], "reviewers")
+        before = set(registry.glob("*.json"))
+        self.queue["proposals"] = []
+        self.connection = await Connection.start(
+            self.server, self.handlers, self.log, self.failures
+        )
+        self.client = TypedClient(self.connection)
+        self.process = psutil.Process(self.connection.process.pid)
+        result = await self.connection.request("initialize", self._introduction())
+        self.capabilities = CONVERTER.structure(result, types.InitializeResult).capabilities
+        self.notify("initialized", {})
+        for uri in self.documents:
+            self._announce(uri)
+        await until(lambda: set(registry.glob("*.json")) - before)
+
+    async def kill(self):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self.process.kill()
+        await self.connection.ended()
+
+    async def restart(self):
+        """Kills the server if it lives, and gives a new one the documents as they are."""
+        await self.kill()
+        await self.start()
+        await self.settle()
+
+    def _introduction(self):
+        workspace = {
+            "applyEdit": True,
+            "workspaceEdit": self.workspace_edit,
+            "fileOperations": {"didRename": True},
+        }
+        return {
+            "processId": None,
+            "capabilities": {
+                "general": {"positionEncodings": [self.units]},
+                "workspace": workspace,
+                "experimental": {"redline": self.declares},
+            },
+            "workspaceFolders": [
+                {"uri": Path(each).as_uri(), "name": "folder"} for each in self.folders
+            ],
+            "initializationOptions": self.options,
+        }
+
+    # Names and state
 
     def uri(self, name):
         return name if str(name).startswith("file:") else (self.root / name).as_uri()
@@ -55,24 +116,28 @@ class Editor:
     def text(self, name):
         return self.documents[self.uri(name)].text
 
+    def is_open(self, name):
+        return self.uri(name) in self.documents
+
     def is_dirty(self, name):
         return self.text(name) != self.clean[self.uri(name)]
 
+    # Messages to the server
+
     def notify(self, method, params):
-        self.client.protocol.notify(method, params)
+        self.connection.notify(method, params)
 
     async def request(self, method, **params):
-        return await self.client.protocol.send_request_async(method, params)
+        return await self.connection.request(method, params)
 
     async def command(self, name, *arguments):
-        params = types.ExecuteCommandParams(name, arguments=list(arguments))
-        return await self.client.workspace_execute_command_async(params)
+        return await self.request("workspace/executeCommand", command=name, arguments=arguments)
 
     async def accept(self, proposal_id, **choice):
-        return (await self.command(wire.ACCEPT, proposal_id, choice))["applied"]
+        return (await self.command("redline.accept", proposal_id, choice))["applied"]
 
     async def reject(self, proposal_id, **choice):
-        await self.command(wire.REJECT, proposal_id, choice)
+        await self.command("redline.reject", proposal_id, choice)
 
     async def settle(self):
         """Returns once the server has handled all that was sent."""
@@ -80,130 +145,247 @@ class Editor:
 
     async def hunks(self, name):
         span = {"firstLine": 0, "lastLine": 10**6}
-        return (await self.request(wire.HUNKS, uri=self.uri(name), **span))["hunks"]
+        return (await self.request("redline/hunks", uri=self.uri(name), **span))["hunks"]
 
     async def configure(self, **settings):
-        params = types.DidChangeConfigurationParams({"redline": settings})
-        self.client.workspace_did_change_configuration(params)
+        self.options = self.options | settings
+        self.notify("workspace/didChangeConfiguration", {"settings": {"redline": settings}})
         await self.settle()
 
+    async def focus(self):
+        self.notify("redline/focus", {})
+        await self.settle()
+
+    # What the developer does
+
     def open_now(self, name, text=None):
-        uri, loaded = self.uri(name), self._load(name)
-        self.clean[uri] = loaded
-        self.documents[uri] = document = Document(loaded if text is None else text, self.units)
-        item = types.TextDocumentItem(uri, "plaintext", document.version, document.text)
-        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        """Gives the file a tab. A document that is loaded already is kept, unless given text."""
+        uri = self.uri(name)
+        self.tabs.add(uri)
+        if uri not in self.documents or text is not None:
+            self._load_document(uri, text)
 
     async def open(self, name, content=None, unsaved=None):
         """Writes `content` to the file first, if given."""
         if content is not None:
             self.path(name).parent.mkdir(parents=True, exist_ok=True)
             self.path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        self.open_now(name, unsaved)
+            self._load_document(self.uri(name), unsaved)
+        self.open_now(name, unsaved if content is None else None)
         await self.settle()
 
+    def close_now(self, name):
+        uri = self.uri(name)
+        del self.documents[uri]
+        self.tabs.discard(uri)
+        self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+
     async def close(self, name):
-        del self.documents[self.uri(name)]
-        identifier = types.TextDocumentIdentifier(self.uri(name))
-        self.client.text_document_did_close(types.DidCloseTextDocumentParams(identifier))
+        """Unsaved changes are discarded."""
+        self.close_now(name)
         await self.settle()
 
     def splice(self, name, start, end, new):
         document = self.documents[self.uri(name)]
-        self.changed(name, [document.change(document.span(start, end), new)])
+        self.changed(name, document.edit([(document.span(start, end), new)]))
 
     def changed(self, name, changes):
         document = self.documents[self.uri(name)]
         document.version += 1
         identifier = {"uri": self.uri(name), "version": document.version}
         params = {"textDocument": identifier, "contentChanges": changes}
-        self.notify(types.TEXT_DOCUMENT_DID_CHANGE, params)
+        self.notify("textDocument/didChange", params)
 
     async def type(self, name, text, *, after="", over=""):
         """Types after the first `after`, or in place of the first `over`."""
         start = self.text(name).index(after + over) + len(after)
+        self.tabs.add(self.uri(name))
         self.splice(name, start, start + len(over), text)
+        await self.settle()
+
+    async def undo(self, name):
+        """Takes back one applied edit or one typed change."""
+        await self._replay(name, self.documents[self.uri(name)].undo())
+
+    async def redo(self, name):
+        await self._replay(name, self.documents[self.uri(name)].redo())
+
+    async def _replay(self, name, changes):
+        self.tabs.add(self.uri(name))
+        if changes:
+            self.changed(name, changes)
         await self.settle()
 
     def save(self, name):
         self.clean[self.uri(name)] = self.text(name)
+        self.path(name).parent.mkdir(parents=True, exist_ok=True)
         self.path(name).write_bytes(self.text(name).encode())
-        identifier = types.TextDocumentIdentifier(self.uri(name))
-        self.client.text_document_did_save(types.DidSaveTextDocumentParams(identifier))
+        self.notify("textDocument/didSave", {"textDocument": {"uri": self.uri(name)}})
 
     def revert(self, name):
         self.clean[self.uri(name)] = loaded = self._load(name)
         self.splice(name, 0, len(self.text(name)), loaded)
 
+    async def rename(self, old, new):
+        """Renames a file or a folder. Its documents keep their unsaved text."""
+        assert self._rename(self.uri(old), self.uri(new)), f"cannot rename {old} to {new}"
+        await self.settle()
+
     def _load(self, name):
         path = self.path(name)
         return path.read_bytes().decode(errors="replace") if path.exists() else ""
 
+    def _load_document(self, uri, text=None):
+        self.clean[uri] = loaded = self._load(uri)
+        self.documents[uri] = Document(loaded if text is None else text, self.units)
+        self._announce(uri)
+
+    def _announce(self, uri):
+        document = self.documents[uri]
+        item = {"uri": uri, "languageId": "plaintext", "version": document.version}
+        self.notify("textDocument/didOpen", {"textDocument": item | {"text": document.text}})
+
+    def _rename(self, old, new):
+        source, target = self.path(old), self.path(new)
+        if not os.path.lexists(source) or os.path.lexists(target):
+            return False
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.rename(target)
+        for uri in [uri for uri in self.documents if self.path(uri).is_relative_to(source)]:
+            moved = self.uri(target / self.path(uri).relative_to(source))
+            unsaved = self.text(uri) if self.is_dirty(uri) else None
+            shown = uri in self.tabs or unsaved is not None
+            self.close_now(uri)
+            if shown:
+                self.tabs.add(moved)
+                self._load_document(moved, unsaved)
+        operations = self.capabilities.workspace and self.capabilities.workspace.file_operations
+        if operations and operations.did_rename:
+            self.notify("workspace/didRenameFiles", {"files": [{"oldUri": old, "newUri": new}]})
+        return True
+
+    # What the server asks for
+
     def _apply(self, params):
+        """As in VS Code, versions are checked first, and a failed operation undoes nothing."""
         if self.before_apply and (verdict := self.before_apply.pop(0)()) is not None:
             return {"applied": verdict}
         changes = params["edit"]["documentChanges"]
         for change in changes:
+            if "kind" in change:
+                assert change["kind"] in self.workspace_edit.get("resourceOperations", [])
+                continue
             document = self.documents.get(change["textDocument"]["uri"])
             if document is None or document.version != change["textDocument"]["version"]:
                 return {"applied": False}
         self.applied.append(params["edit"])
-        for change in changes:
-            uri, edits = change["textDocument"]["uri"], change["edits"]
-            points = [tuple(e["range"][end].values()) for e in edits for end in ("start", "end")]
-            assert all(a <= b for a, b in pairwise(points)), "edits overlap"
-            document = self.documents[uri]
-            made = [document.change(edit["range"], edit["newText"]) for edit in reversed(edits)]
-            # As in VS Code, the reply goes out before the change.
-            asyncio.get_running_loop().call_soon(self.changed, uri, made)
-        return {"applied": True}
+        self.connection.hold(self.change_delay)  # The reply goes out before the changes.
+        steps = {None: self._apply_text, "rename": self._apply_rename, "delete": self._apply_delete}
+        return {"applied": all(steps[change.get("kind")](change) for change in changes)}
+
+    def _apply_text(self, change):
+        uri, edits = change["textDocument"]["uri"], change["edits"]
+        ends = [edit["range"][end] for edit in edits for end in ("start", "end")]
+        points = [(each["line"], each["character"]) for each in ends]
+        assert all(a <= b for a, b in pairwise(points)), "edits overlap"
+        changes = [(edit["range"], edit["newText"]) for edit in reversed(edits)]
+        self.changed(uri, self.documents[uri].edit(changes))
+        return True
+
+    def _apply_rename(self, change):
+        assert not change.get("options", {}).get("overwrite"), "a move may overwrite"
+        return self._rename(change["oldUri"], change["newUri"])
+
+    def _apply_delete(self, change):
+        uri = change["uri"]
+        if not os.path.lexists(self.path(uri)):
+            return bool(change.get("options", {}).get("ignoreIfNotExists"))
+        self.path(uri).unlink()
+        if uri in self.documents:
+            self.close_now(uri)
+        return True
+
+    def _known_as(self, uri):
+        return uri if uri in self.documents else self.uri(self.path(uri))
 
     def _open(self, params):
-        uri = self.uri(self.path(params["uri"]))
-        uri = params["uri"] if params["uri"] in self.documents else uri
+        uri = self._known_as(params["uri"])
+        held = uri in self.documents and (uri in self.tabs or self.is_dirty(uri))
+        if params.get("load") is False and not held:
+            return {"closed": True, "encoding": "utf-8", "readOnly": False}
         if uri not in self.documents:
-            self.open_now(uri)
+            if not self.path(uri).is_file():
+                return None
+            self._load_document(uri)
         state = {"uri": uri, "version": self.documents[uri].version, "dirty": self.is_dirty(uri)}
         text = {"text": self.text(uri)} if params.get("withText") else {}
         return state | text | {"encoding": "utf-8", "checked": self.checker is not None}
 
     def _save(self, params):
         uri = params["uri"]
-        moved = self.documents[uri].version != params["version"]
-        saved = not moved and (self.on_save is None or self.on_save(uri) is not False)
-        if saved:
-            self.save(uri)
-        return {"saved": saved, "moved": moved, "version": self.documents[uri].version}
+        if uri not in self.documents or self.documents[uri].version != params["version"]:
+            return {"saved": False, "moved": True, "version": params["version"]}
+        document = self.documents[uri]
+
+        def finish(verdict):
+            saved = verdict is not False and self.documents.get(uri) is document
+            if saved:
+                self.save(uri)
+            return {"saved": saved, "moved": False, "version": document.version}
+
+        async def finish_later(verdict):
+            return finish(await verdict)
+
+        verdict = self.on_save and self.on_save(uri)
+        return finish_later(verdict) if inspect.isawaitable(verdict) else finish(verdict)
 
     def _reload(self, params):
-        if self.reloads and not self.is_dirty(params["uri"]):
-            self.revert(params["uri"])
+        uri = self._known_as(params["uri"])
+        clean = uri in self.documents and not self.is_dirty(uri)
+        if self.reloads and clean and self.path(uri).exists() and self._load(uri) != self.text(uri):
+            self.revert(uri)
+
+    def _close(self, params):
+        uri = self._known_as(params["uri"])
+        if uri in self.documents and not self.is_dirty(uri):
+            self.close_now(uri)
+
+    async def _ping(self, _params):
+        """A window that comes back answers what it was asked meanwhile."""
+        while not self.answers_pings:
+            await asyncio.sleep(0.05)
 
 
 @contextlib.asynccontextmanager
-async def running_editor(root, *, units="utf-16", declares=None, folders=None, **options):
-    editor = Editor(root, units, declares)
-    client = await ClientServerConfig([REDLINE, "lsp"], lambda: editor.client).start()
-    editor.process = psutil.Process(client._server.pid)
-    edits = types.WorkspaceEditClientCapabilities(
-        document_changes=True, change_annotation_support=types.ChangeAnnotationsSupportOptions()
+async def running_editor(
+    root,
+    *,
+    units="utf-16",
+    declares=None,
+    folders=None,
+    server=(REDLINE, "lsp"),
+    workspace_edit=None,
+    **options,
+):
+    """`server` is the command, and `options` are the settings.
+
+    By default only an editor that declares something takes resource operations.
+    """
+    if workspace_edit is None:
+        workspace_edit = VS_CODE_EDITS if declares else TEXT_EDITS
+    editor = Editor(
+        root,
+        units=units,
+        declares=declares,
+        folders=folders or [root],
+        options=options,
+        server=server,
+        workspace_edit=workspace_edit,
     )
-    capabilities = types.ClientCapabilities(
-        general=types.GeneralClientCapabilities(position_encodings=[units]),
-        workspace=types.WorkspaceClientCapabilities(apply_edit=True, workspace_edit=edits),
-        experimental={"redline": declares},
-    )
-    served = [types.WorkspaceFolder(Path(each).as_uri(), "folder") for each in folders or [root]]
-    params = types.InitializeParams(
-        capabilities, workspace_folders=served, initialization_options=options
-    )
-    registry = Path(os.environ["REDLINE_HOME"], "reviewers")
-    before = set(registry.glob("*.json"))
-    editor.capabilities = (await client.initialize_session(params)).capabilities
-    await until(lambda: set(registry.glob("*.json")) - before)
     try:
+        await editor.start()
         yield editor
     finally:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            editor.process.kill()
-        await client.stop()
+        if editor.process:
+            await editor.kill()
+    assert not editor.failures, "the server broke the protocol"

@@ -17,6 +17,7 @@ class Document:
         self.lines = _split(text)
         self.version = 1
         self._codec, self._unit = _CODECS[units]
+        self.undos, self.redos = [], []  # Each step is the changes that take it back, in order.
 
     @property
     def text(self):
@@ -40,6 +41,37 @@ class Document:
         lines = _split("".join(self.lines[above:first]) + head + new + tail)
         self.lines[above : last + 1] = lines if last == len(self.lines) - 1 else lines[:-1]
         return {"range": span, "text": new}
+
+    def edit(self, changes):
+        """Makes the (span, text) changes in turn, as one undo step."""
+        self.redos.clear()
+        return self._step(changes, self.undos)
+
+    def undo(self):
+        return self._step(self.undos.pop(), self.redos) if self.undos else []
+
+    def redo(self):
+        return self._step(self.redos.pop(), self.undos) if self.redos else []
+
+    def _step(self, changes, stack):
+        made, inverse = [], []
+        for span, new in changes:
+            inverse.append(({"start": span["start"], "end": self._end(span, new)}, self._at(span)))
+            made.append(self.change(span, new))
+        stack.append(inverse[::-1])
+        return made
+
+    def _at(self, span):
+        first, last = span["start"]["line"], span["end"]["line"]
+        text = "".join(self.lines[first:last]) + self.lines[last][: self._index(span["end"])]
+        return text[self._index(span["start"]) :]
+
+    def _end(self, span, new):
+        """Where `new` ends once it has replaced the span."""
+        *above, last = _split(new)
+        column = 0 if above else span["start"]["character"]
+        column += len(last.encode(self._codec)) // self._unit
+        return {"line": span["start"]["line"] + len(above), "character": column}
 
     def _index(self, point):
         data = self.lines[point["line"]].rstrip("\r\n").encode(self._codec)
