@@ -9,5 +9,5 @@ def configure(_name: str, _parser: argparse.ArgumentParser) -> None:
 
 
 def run(_name: str, _options: argparse.Namespace) -> int:
-    print(Path(__file__).resolve().parents[1] / "lsp" / "redline.lua")
+    print(Path(__file__).resolve().parents[1] / "nvim" / "init.lua")
     return 0

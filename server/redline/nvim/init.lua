@@ -1,0 +1,83 @@
+-- Redline's client for Neovim 0.12. This file loads the other modules and wires them together.
+
+local api = vim.api
+
+-- This file is run by `dofile`, from a folder that is not on 'runtimepath'.
+local folder = vim.fs.dirname(vim.fs.abspath(debug.getinfo(1, "S").source:sub(2)))
+for file in vim.fs.dir(folder) do
+  local name = file:match("^(.+)%.lua$")
+  if name and name ~= "init" then
+    package.preload["redline." .. name] = assert(loadfile(vim.fs.joinpath(folder, file)))
+    package.loaded["redline." .. name] = nil
+  end
+end
+
+local actions = require("redline.actions")
+local documents = require("redline.documents")
+local drawing = require("redline.drawing")
+local edits = require("redline.edits")
+local messages = require("redline.messages")
+local mirror = require("redline.mirror")
+local queue = require("redline.queue")
+local server = require("redline.server")
+
+local M = {}
+
+local handlers = {
+  ["workspace/applyEdit"] = edits.apply,
+  ["redline/open"] = documents.open,
+  ["redline/save"] = documents.save,
+  ["redline/reload"] = documents.reload,
+  ["redline/conflict"] = documents.conflict,
+  ["redline/queue"] = function(params)
+    queue.update(params)
+    drawing.refresh()
+  end,
+  ["window/showMessage"] = function(params)
+    messages.warn(params.message)
+  end,
+}
+
+local function watch_buffers()
+  local group = api.nvim_create_augroup("redline", {})
+  local function on(events, action)
+    api.nvim_create_autocmd(events, {
+      group = group,
+      callback = function(event)
+        action(event.buf, event.match) -- A callback that returns a value is deleted.
+      end,
+    })
+  end
+  on({ "BufReadPost", "BufNewFile", "BufFilePost" }, mirror.sync)
+  on("BufLeave", mirror.sync_if_changed)
+  on("BufUnload", mirror.close)
+  on("BufWritePost", mirror.written)
+  on({ "TextChanged", "TextChangedI", "BufEnter", "TabEnter", "WinScrolled" }, drawing.refresh_soon)
+  mirror.on_close = drawing.clear
+end
+
+--- How many proposals are waiting, for a status line.
+function M.pending()
+  return vim.tbl_count(queue.proposals)
+end
+
+--- Options: `cmd`, `root`, `keys` and `settings`. Calling it again restarts the server.
+function M.setup(options)
+  options = options or {}
+  drawing.define_highlights()
+  actions.bind(options.keys)
+  watch_buffers()
+  server.start(options, {
+    handlers = handlers,
+    on_ready = function()
+      vim.tbl_map(mirror.sync, api.nvim_list_bufs())
+    end,
+    on_gone = function()
+      vim.tbl_map(mirror.close, vim.tbl_keys(mirror.documents))
+      queue.proposals = {}
+    end,
+  })
+  return M
+end
+
+return M

@@ -1,0 +1,24 @@
+-- Tells the developer things without taking a key from them.
+
+local api, fn = vim.api, vim.fn
+
+local M = {}
+
+--- One line at most: a longer message would make the next key answer a prompt.
+function M.say(message, highlight)
+  local line = fn.strtrans(message)
+  if fn.strwidth(line) > vim.v.echospace then
+    vim.lsp.log.warn(message)
+    line = fn.matchstr(line, ("^.*\\%%<%dv"):format(vim.v.echospace)) .. "…"
+  end
+  if not fn.mode():find("^[cr]") then
+    vim.cmd.redraw()
+    api.nvim_echo({ { line, highlight } }, true, {})
+  end
+end
+
+function M.warn(message)
+  M.say(message, "RedlineWarning")
+end
+
+return M
