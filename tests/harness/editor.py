@@ -319,7 +319,8 @@ class Editor:
             self._load_document(uri)
         state = {"uri": uri, "version": self.documents[uri].version, "dirty": self.is_dirty(uri)}
         text = {"text": self.text(uri)} if params.get("withText") else {}
-        return state | text | {"encoding": "utf-8", "checked": self.checker is not None}
+        traits = {"encoding": "utf-8", "readOnly": False, "checked": self.checker is not None}
+        return state | text | traits
 
     def _save(self, params):
         uri = params["uri"]
