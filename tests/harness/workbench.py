@@ -56,7 +56,7 @@ class VSCode:
             await window.connect(started)
             yield window
         finally:
-            if folder := os.environ.get("SCREENSHOTS"):
+            if (folder := os.environ.get("SCREENSHOTS")) and not window.page.is_closed():
                 await window.page.screenshot(
                     path=Path(
                         folder, re.sub(r"\W+", "-", os.environ["PYTEST_CURRENT_TEST"]) + ".png"
@@ -102,9 +102,25 @@ class Window:
             self._writer.close()
             kill_tree(self.host)  # It would wait hours for the page to come back.
 
+    async def drop(self):
+        """Ends the page as a lost connection does, which leaves its extension host running."""
+        await self.page.evaluate("WebSocket.prototype.send = () => {}")
+        await self.page.close()
+
     async def reload(self):
-        async with self.page.expect_navigation():
+        # The browser asks first if VS Code has not backed up the latest typing yet. Staying
+        # gives it the time to.
+        async def accepted():
+            navigated = asyncio.ensure_future(self.page.wait_for_event("framenavigated"))
+            asked = asyncio.ensure_future(self.page.wait_for_event("dialog"))
             await self.run("Developer: Reload Window")
+            done, waiting = await asyncio.wait([navigated, asked], return_when="FIRST_COMPLETED")
+            waiting.pop().cancel()
+            if asked in done:
+                await asked.result().dismiss()
+            return navigated in done
+
+        await until(accepted, 30)
         await until(lambda: not self.host.is_running())
         self.disconnect()
         await self.connect()
@@ -163,6 +179,14 @@ class Window:
             "return vscode.window.tabGroups.all.flatMap(g => g.tabs).map(t => t.label)"
         )
 
+    async def has_tabs(self, *labels):
+        async def arrived():
+            return await self.tabs() == list(labels)
+
+        with contextlib.suppress(AssertionError):
+            await until(arrived)
+        assert await self.tabs() == list(labels)
+
     async def run(self, title):
         """Runs a command from the palette."""
         await self.keyboard.press("F1")
@@ -183,6 +207,10 @@ class Window:
 
     def lens(self, title):
         return self.page.locator(".codelens-decoration a").get_by_text(title, exact=True)
+
+    def row(self, text):
+        """A row of the Explorer, or of the Pending or History view."""
+        return self.page.get_by_role("treeitem").filter(has_text=text)
 
     async def sees_added(self, text):
         """Waits until the text is drawn beside the old, which only CSS can tell."""

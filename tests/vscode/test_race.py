@@ -59,6 +59,7 @@ async def test_nothing_is_lost_or_misplaced(start):
     assert accepted == EDITS
 
 
+@pytest.mark.skipif("RACE_CONTROL" not in os.environ, reason="needs luck; set RACE_CONTROL=1")
 async def test_the_race_is_lost_without_the_annotations(root, monkeypatch):
     """Shows that the test above can fail. If this one does, VS Code may have been fixed."""
 

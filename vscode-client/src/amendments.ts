@@ -1,87 +1,71 @@
-// Lets the developer edit the proposed text. The drafts live in memory, as a file system.
+// Lets the developer edit the proposed text in a tab, which lasts until its file is decided.
 import * as vscode from "vscode";
-import { type Diffs, type FileTarget, rightSide, standIn, tabs } from "./diffs";
-import { openDocument } from "./documents";
-import * as protocol from "./protocol";
+import { type Diffs, type FileTarget, stoodFor } from "./diffs";
+import { AMEND, BEFORE, type Draft, type Drafts } from "./drafts";
+import type * as protocol from "./protocol";
 import type { Review } from "./review";
+import { shownIn, tabs, tabsOf } from "./tabs";
 
-const SCHEME = "redline-amend";
-
-interface Draft {
-  target: FileTarget;
-  base: string;
-  proposed: string;
-  saved: Uint8Array;
-  mtime: number;
-  accepted?: string;
-  /** The text when the proposal was decided, before any save actions. */
-  last?: string;
-}
-
-export class Amendments implements vscode.FileSystemProvider, vscode.Disposable {
-  private readonly drafts = new Map<string, Draft>();
-  private opened = 0;
+export class Amendments implements vscode.Disposable {
+  /** The files whose draft has had a tab in this window. */
+  private readonly shown = new Set<string>();
+  /** The drafts that the running server has been sent. */
+  private stored = new WeakSet<Draft>();
   private readonly listeners: vscode.Disposable[];
-  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
   constructor(
     private readonly review: Review,
     private readonly diffs: Diffs,
+    private readonly drafts: Drafts,
   ) {
     this.listeners = [
-      vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true }),
-      review.onDidChange(() => this.closeDecided()),
-      vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-        for (const uri of closed.map(rightSide))
-          if (uri && !tabsOf(uri.toString()).length) void this.drop(uri.toString());
+      review.client.onDidChangeState(() => (this.stored = new WeakSet())),
+      review.onDidChange(() => this.follow()),
+      vscode.window.tabGroups.onDidChangeTabs(async ({ opened, closed }) => {
+        for (const uri of draftsIn(closed)) if (!tabsOf(uri).length) await this.drop(uri);
+        if (draftsIn(opened).length) await this.follow();
       }),
     ];
   }
 
   async open({ proposal, uri }: FileTarget): Promise<void> {
     const target = { proposal, uri };
-    let key = [...this.drafts].find(
-      ([, draft]) => draft.target.proposal === proposal && draft.target.uri === uri,
-    )?.[0];
-    if (!key) {
-      const offer = await this.review.client.sendRequest(protocol.proposed, {
-        ...target,
-        toAmend: true,
-      });
-      if (!offer) return;
-      // A new name each time, since VS Code keeps a closed document's text for a while.
-      const draft = standIn(SCHEME, target).with({ fragment: String(++this.opened) });
-      const saved = await vscode.workspace.encode(offer.text, { encoding: "utf8bom" });
-      this.drafts.set((key = draft.toString()), {
-        target,
-        base: offer.base,
-        proposed: offer.text,
-        saved,
-        mtime: Date.now(),
-      });
-    }
-    await this.diffs.openFile(target, vscode.Uri.parse(key), "amending");
+    const right = tabFor(target) ?? (await this.drafts.create(target))?.uri;
+    if (!right) return;
+    await this.diffs.openFile(target, [right.with({ scheme: BEFORE }), right], "amending");
   }
 
-  /** Runs an accept with the proposal's changed drafts: all of them, or the one for `uri`. */
+  /** Runs an accept with the changed drafts that it covers, as their tabs hold them. */
   async accepting(
-    proposal: string,
-    uri: string | undefined,
+    id: string,
+    { uri, hunks }: protocol.Choice,
     accept: (amendments: protocol.Amendment[]) => Promise<boolean>,
   ): Promise<boolean> {
-    const changed = [...this.drafts].flatMap(([key, draft]) => {
-      const text = openDocument(key)?.getText();
-      const chosen =
-        draft.target.proposal === proposal && (uri ?? draft.target.uri) === draft.target.uri;
-      return chosen && text !== undefined && !same(text, draft.proposed) ? [{ draft, text }] : [];
-    });
+    const covers = (target?: FileTarget) =>
+      target?.proposal === id && (uri ?? target.uri) === target.uri;
+    // A stored draft that has no tab here must neither land unseen nor be lost.
+    const unseen = this.withoutTabs().find((each) => covers(each) && !this.shown.has(key(each)));
+    if (unseen) return this.open(unseen).then(() => false);
+
+    const changed = [];
+    for (const each of hunks ? [] : draftsIn(tabs()).filter((each) => covers(stoodFor(each)))) {
+      const draft = await this.drafts.get(each);
+      const text = (await vscode.workspace.openTextDocument(each)).getText();
+      if (draft.proposed !== undefined && !same(text, draft.proposed))
+        changed.push({ draft, text });
+    }
     for (const { draft, text } of changed) draft.accepted = text;
-    const applied = await accept(
-      changed.map(({ draft, text }) => ({ uri: draft.target.uri, base: draft.base, text })),
-    );
-    for (const { draft, text } of applied ? [] : changed) {
-      draft.accepted = undefined;
-      if (![...this.drafts.values()].includes(draft)) void offerBack(text); // It closed meanwhile.
+    let applied = false;
+    try {
+      applied = await accept(
+        changed.map(({ draft, text }) => ({ uri: draft.target.uri, base: draft.base, text })),
+      );
+    } finally {
+      for (const { draft, text } of changed) {
+        if (applied) await this.close(draft);
+        else if (draft.closing) void offerBack(text);
+        else draft.accepted = undefined;
+      }
     }
     return applied;
   }
@@ -90,60 +74,83 @@ export class Amendments implements vscode.FileSystemProvider, vscode.Disposable 
     vscode.Disposable.from(...this.listeners).dispose();
   }
 
-  private async closeDecided(): Promise<void> {
-    for (const [key, draft] of this.drafts) {
-      if (draft.last !== undefined || this.review.file(draft.target)) continue;
-      const document = openDocument(key);
-      // Closing would ask whether to save, and a keystroke may come during the save.
-      draft.last = document?.getText() ?? draft.proposed;
-      for (let tries = 0; tries < 5 && document?.isDirty; tries++) {
-        draft.last = document.getText();
-        await document.save();
-      }
-      await vscode.window.tabGroups.close(tabsOf(key), true);
-      await this.drop(key);
+  /** Brings the tabs and the server's stored drafts into line. */
+  private async follow(): Promise<void> {
+    for (const target of this.withoutTabs()) {
+      if (this.shown.has(key(target))) await this.drafts.send(target, "", null);
     }
+    await Promise.all(
+      draftsIn(tabs()).map(async (uri) => {
+        const draft = await this.drafts.get(uri);
+        if (await this.isOver(draft)) return this.close(draft);
+        await closeSpare(uri);
+        if (!this.review.file(draft.target) || this.stored.has(draft)) return;
+        this.shown.add(key(draft.target));
+        this.stored.add(draft);
+        await this.drafts.store(draft);
+      }),
+    );
   }
 
-  private async drop(key: string): Promise<void> {
-    const draft = this.drafts.get(key);
+  /** A file also leaves the queue while the server restarts, or for typing that may be undone. */
+  private async isOver({ target, proposed }: Draft): Promise<boolean> {
+    if (proposed === undefined) return true;
+    if (this.review.file(target)) return false;
+    return this.review.proposal(target.proposal)?.intact ?? !(await this.drafts.offer(target));
+  }
+
+  private withoutTabs(): FileTarget[] {
+    return this.review.queue.proposals
+      .flatMap(({ id, files }) =>
+        files.filter(({ amending }) => amending).map(({ uri }) => ({ proposal: id, uri })),
+      )
+      .filter((target) => !tabFor(target));
+  }
+
+  private async close(draft: Draft): Promise<void> {
+    if (draft.closing) return;
+    draft.closing = true;
+    draft.saved = await saveQuietly(draft.uri);
+    await vscode.window.tabGroups.close(tabsOf(draft.uri), true);
+  }
+
+  private async drop(uri: vscode.Uri): Promise<void> {
+    const draft = await this.drafts.forget(uri);
     if (!draft) return;
-    this.drafts.delete(key);
-    const text = draft.last ?? (await vscode.workspace.decode(draft.saved));
-    if (!same(text, draft.accepted ?? draft.proposed)) void offerBack(text);
+    if (!same(draft.saved, draft.accepted ?? draft.proposed ?? "")) void offerBack(draft.saved);
+    await this.follow();
   }
-
-  private draft(uri: vscode.Uri): Draft {
-    const draft = this.drafts.get(uri.toString());
-    if (!draft) throw vscode.FileSystemError.FileNotFound(uri);
-    return draft;
-  }
-
-  stat(uri: vscode.Uri): vscode.FileStat {
-    const { saved, mtime } = this.draft(uri);
-    return { type: vscode.FileType.File, ctime: 0, mtime, size: saved.length };
-  }
-
-  readFile(uri: vscode.Uri): Uint8Array {
-    return this.draft(uri).saved;
-  }
-
-  writeFile(uri: vscode.Uri, saved: Uint8Array): void {
-    Object.assign(this.draft(uri), { saved, mtime: Date.now() });
-  }
-
-  watch = () => new vscode.Disposable(() => undefined);
-  readDirectory = () => [];
-  createDirectory = () => undefined;
-  delete = refuse;
-  rename = refuse;
 }
 
-function refuse(): never {
-  throw vscode.FileSystemError.NoPermissions();
+/** Closing would ask whether to save. Gives the text as it was before any save actions. */
+async function saveQuietly(uri: vscode.Uri): Promise<string> {
+  const document = await vscode.workspace.openTextDocument(uri);
+  let last = document.getText();
+  // A keystroke may come during the save.
+  for (let tries = 0; tries < 5 && document.isDirty; tries++) {
+    last = document.getText();
+    await document.save();
+  }
+  return last;
 }
 
-const tabsOf = (key: string) => tabs().filter((tab) => rightSide(tab)?.toString() === key);
+/** After a reload, VS Code gives unsaved text a plain tab beside the diff that already holds it. */
+async function closeSpare(uri: vscode.Uri): Promise<void> {
+  const plain = () => tabsOf(uri).filter(({ input }) => input instanceof vscode.TabInputText);
+  if (!plain().length || plain().length === tabsOf(uri).length) return;
+  await saveQuietly(uri);
+  await vscode.window.tabGroups.close(plain(), true);
+}
+
+const key = ({ proposal, uri }: FileTarget) => `${proposal} ${uri}`;
+
+function draftsIn(among: readonly vscode.Tab[]): vscode.Uri[] {
+  const uris = among.flatMap((tab) => shownIn(tab) ?? []).filter(({ scheme }) => scheme === AMEND);
+  return [...new Map(uris.map((uri) => [uri.toString(), uri])).values()];
+}
+
+const tabFor = (target: FileTarget) =>
+  draftsIn(tabs()).find((uri) => key(stoodFor(uri) ?? target) === key(target));
 
 /** VS Code evens out line endings when it loads a text. */
 const same = (a: string, b: string) => a.replace(/\r\n?/g, "\n") === b.replace(/\r\n?/g, "\n");

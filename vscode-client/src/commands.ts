@@ -43,7 +43,7 @@ export function registerCommands(
           amendments: amended,
         })
       ).applied;
-    return choice.hunks ? accept([]) : amendments.accepting(id, choice.uri, accept);
+    return amendments.accepting(id, choice, accept);
   }
 
   // Keys can come faster than the next hunk does, and each must act on the hunk then shown.
@@ -53,18 +53,21 @@ export function registerCommands(
   /** With nothing pending on screen, a command shows the next hunk and decides nothing. */
   const about =
     (act: (target: Target, byKeyboard: boolean) => Thenable<unknown> | undefined) =>
-    (argument?: unknown) =>
-      inTurn(async () => {
+    (argument?: unknown) => {
+      const work = async () => {
         const target = await navigation.target(argument);
         await (target ? act(target, argument === undefined) : navigation.step(0));
-      });
+      };
+      // A button names its own target, so it need not wait for another file's slow save.
+      return argument === undefined ? inTurn(work) : work();
+    };
 
   const decision = (verdict: Verdict, scope: Scope, prompt?: string) =>
     about(async ({ proposal, uri, hunk }, byKeyboard) => {
       const note = prompt && (await vscode.window.showInputBox({ prompt, ignoreFocusOut: true }));
       if (prompt && note === undefined) return;
       const where =
-        scope === "Proposal" ? {} : scope === "Hunk" && hunk ? { hunks: [hunk] } : { uri };
+        scope === "Proposal" ? {} : scope === "Hunk" && hunk ? { hunks: [hunk], uri } : { uri };
       if ((await decide(verdict, proposal, { ...where, note })) && byKeyboard)
         await navigation.step(0);
     });

@@ -1,10 +1,11 @@
 // Gives the server a document's errors and warnings, or null if they cannot be trusted yet.
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
-import { openDocument } from "./documents";
 import * as protocol from "./protocol";
+import { openDocument } from "./tabs";
 
 const WAIT_MS = 1500;
+const START_MS = 5000;
 const QUIET_MS = 150; // for a second checker to speak
 const TYPESCRIPT = ["typescript", "typescriptreact", "javascript", "javascriptreact"];
 const BUILT_IN = [...TYPESCRIPT, "json", "jsonc", "css", "scss", "less"];
@@ -18,10 +19,11 @@ export class Diagnostics implements vscode.Disposable {
   private readonly languages = new Set(BUILT_IN);
   // Since when a checker has had the document's text to work on. 0 once it has answered.
   private readonly unansweredSince = new WeakMap<vscode.TextDocument, number>();
+  private readonly knownToTypeScript = new WeakSet<vscode.TextDocument>();
   private readonly heard = new vscode.EventEmitter<vscode.TextDocument>();
   private readonly listeners: vscode.Disposable[];
 
-  constructor(client: LanguageClient) {
+  constructor(private readonly client: LanguageClient) {
     const touch = (document: vscode.TextDocument) => this.unansweredSince.set(document, Date.now());
     const noteShown = () => {
       for (const { document } of vscode.window.visibleTextEditors) {
@@ -45,6 +47,12 @@ export class Diagnostics implements vscode.Disposable {
     return this.languages.has(document.languageId);
   }
 
+  /** TypeScript's first answer about a file may have to wait for its server and its project. */
+  async ready(document: vscode.TextDocument): Promise<void> {
+    if (TYPESCRIPT.includes(document.languageId) && !this.knownToTypeScript.has(document))
+      await this.fromTypeScript(document, START_MS);
+  }
+
   dispose(): void {
     vscode.Disposable.from(...this.listeners, this.heard).dispose();
   }
@@ -62,11 +70,21 @@ export class Diagnostics implements vscode.Disposable {
   private async problems(uri: string, fresh: boolean): Promise<protocol.Problem[] | null> {
     const document = openDocument(uri);
     if (!document) return null;
-    if (TYPESCRIPT.includes(document.languageId)) return askTypeScript(document);
+    if (TYPESCRIPT.includes(document.languageId)) return this.fromTypeScript(document, WAIT_MS);
     const since = this.unansweredSince.get(document);
     if (since === undefined) return null;
     if (fresh) return (await this.answered(document, since === 0)) ? published(document) : null;
     return Date.now() - since > WAIT_MS ? published(document) : null;
+  }
+
+  private fromTypeScript(document: vscode.TextDocument, limit: number) {
+    const asked = askTypeScript(document)
+      .catch((error: unknown) => {
+        this.client.warn(`TypeScript did not check ${document.fileName}.`, error, false);
+        return null;
+      })
+      .finally(() => this.knownToTypeScript.add(document));
+    return Promise.race([asked, new Promise<null>((resolve) => setTimeout(resolve, limit, null))]);
   }
 
   private answered(document: vscode.TextDocument, already: boolean): Promise<boolean> {
@@ -104,10 +122,10 @@ async function askTypeScript(document: vscode.TextDocument): Promise<protocol.Pr
     vscode.commands.executeCommand<TsResponse | undefined>("typescript.tsserverRequest", request, {
       file: document.uri,
     });
-  const asked = Promise.all(["syntacticDiagnosticsSync", "semanticDiagnosticsSync"].map(ask));
-  const late = new Promise<null>((resolve) => setTimeout(resolve, WAIT_MS, null));
-  const responses = await Promise.race([asked.catch(() => null), late]);
-  if (!responses?.every((response) => response?.body)) return null;
+  const responses = await Promise.all(
+    ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"].map(ask),
+  );
+  if (!responses.every((response) => response?.body)) return null;
   return responses
     .flatMap((response) => response?.body ?? [])
     .flatMap(({ category, text, start }) =>

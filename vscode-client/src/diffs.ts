@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { withoutIcons } from "./escape";
 import * as protocol from "./protocol";
 import { fate, type Review, type Target } from "./review";
+import { shownIn, tabs } from "./tabs";
 
 export const CURRENT = "redline-current";
 export const PROPOSED = "redline-proposed";
@@ -24,16 +25,24 @@ export function stoodFor(uri: vscode.Uri | undefined): FileTarget | undefined {
   return uri && ours ? (JSON.parse(uri.query) as FileTarget) : undefined;
 }
 
-export const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-
-export const rightSide = ({ input }: vscode.Tab) =>
-  input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
+/** The file as the editor has it. One that is yet to be created is empty. */
+export const currentText = ({ uri }: FileTarget) =>
+  vscode.workspace.openTextDocument(vscode.Uri.parse(uri)).then(
+    (document) => document.getText(),
+    () => "",
+  );
 
 /** The API has no type for a multi-file diff's tab, so its title carries the proposal's id. */
 export const changeSetIn = (tab: vscode.Tab | undefined) =>
   tab?.input instanceof vscode.TabInputText
     ? undefined
     : /^Proposal (\w+) from /.exec(tab?.label ?? "")?.[1];
+
+/** The multi-file diff marks a file as renamed if the paths of its sides differ. */
+function movedPath(uri: string, movesTo: string): { path?: string } {
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
+  return movesTo ? { path: path.posix.resolve(folder?.uri.path ?? "/", movesTo) } : {};
+}
 
 export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
@@ -64,16 +73,12 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
     if (!target || (uri.scheme === CURRENT && this.review.file(target)?.creates)) return "";
     const proposed =
       uri.scheme === PROPOSED && (await this.review.client.sendRequest(protocol.proposed, target));
-    if (proposed) return proposed.text;
-    return vscode.workspace.openTextDocument(vscode.Uri.parse(target.uri)).then(
-      (document) => document.getText(),
-      () => "",
-    );
+    return proposed ? proposed.text : currentText(target);
   }
 
   async openFile(
     target: FileTarget,
-    right = standIn(PROPOSED, target),
+    [left, right] = [standIn(CURRENT, target), standIn(PROPOSED, target)],
     how?: string,
   ): Promise<void> {
     const [file, proposal] = [this.review.file(target), this.review.proposal(target.proposal)];
@@ -81,7 +86,7 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
     const title = withoutIcons(
       `${path.posix.basename(file.name)} (${how ?? fate(file)}, from ${proposal.agent})`,
     );
-    await vscode.commands.executeCommand("vscode.diff", standIn(CURRENT, target), right, title, {
+    await vscode.commands.executeCommand("vscode.diff", left, right, title, {
       preview: right.scheme === PROPOSED,
     });
   }
@@ -89,10 +94,10 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   async openChangeSet(id: string): Promise<void> {
     const proposal = this.review.proposal(id);
     if (!proposal) return;
-    const sides = proposal.files.map(({ uri, creates, deletes }) => [
+    const sides = proposal.files.map(({ uri, creates, deletes, movesTo }) => [
       vscode.Uri.parse(uri),
       creates ? undefined : standIn(CURRENT, { proposal: id, uri }),
-      deletes ? undefined : standIn(PROPOSED, { proposal: id, uri }),
+      deletes ? undefined : standIn(PROPOSED, { proposal: id, uri }).with(movedPath(uri, movesTo)),
     ]);
     await vscode.commands.executeCommand(
       "vscode.changes",
@@ -119,7 +124,7 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
 
   private closeDecided(): void {
     const decided = tabs().filter((tab) => {
-      const [changeSet, right] = [changeSetIn(tab), rightSide(tab)];
+      const [changeSet, right] = [changeSetIn(tab), shownIn(tab)];
       const target = right?.scheme === PROPOSED ? stoodFor(right) : undefined;
       return changeSet ? !this.review.proposal(changeSet) : target && !this.review.file(target);
     });

@@ -1,75 +1,80 @@
-// Opens, saves and reloads documents when the server asks.
+// Opens, saves, reloads and closes documents when the server asks.
 import path from "node:path";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { Diagnostics } from "./diagnostics";
-import { tabs } from "./diffs";
 import { withoutLinks } from "./escape";
 import * as protocol from "./protocol";
-import { encodingName } from "./settings";
+import { defaultEncoding, encodingName } from "./settings";
+import { openDocument, tabsOf } from "./tabs";
 
 const WATCH_MS = 5000;
-
-export function openDocument(uri: string): vscode.TextDocument | undefined {
-  const wanted = vscode.Uri.parse(uri).toString();
-  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === wanted);
-}
 
 export function serveDocuments(
   client: LanguageClient,
   diagnostics: Diagnostics,
 ): vscode.Disposable {
   return vscode.Disposable.from(
-    client.onRequest(protocol.open, ({ uri, withText }) =>
-      open(vscode.Uri.parse(uri), diagnostics, withText),
-    ),
+    client.onRequest(protocol.open, (params) => open(params, diagnostics)),
     client.onRequest(protocol.save, ({ uri, version }) => save(uri, version)),
     client.onNotification(protocol.reload, ({ uri }) => watch(vscode.Uri.parse(uri))),
+    client.onNotification(protocol.close, ({ uri }) => close(vscode.Uri.parse(uri))),
     client.onNotification(protocol.conflict, ({ uri }) => offerToResolve(vscode.Uri.parse(uri))),
   );
 }
 
 async function open(
-  uri: vscode.Uri,
+  { uri: spelled, withText, load, check }: protocol.OpenParams,
   diagnostics: Diagnostics,
-  withText?: boolean,
 ): Promise<protocol.DocumentState | null> {
+  const uri = vscode.Uri.parse(spelled);
   if (vscode.workspace.notebookDocuments.some((each) => each.uri.toString() === uri.toString())) {
     return { unsupported: "is open as a notebook" };
   }
+  const loaded = openDocument(uri);
+  // VS Code keeps only 60 documents that have no tab, so a large set must not load its files.
+  if (load === false && !loaded?.isDirty && !tabsOf(uri).length) {
+    const encoding = loaded ? encodingName(loaded.encoding) : defaultEncoding(uri);
+    return { closed: true, encoding, readOnly: isMarkedReadOnly(uri) };
+  }
+  let document;
   try {
-    const document = await vscode.workspace.openTextDocument(uri);
-    return {
-      uri: document.uri.toString(),
-      version: document.version,
-      dirty: document.isDirty,
-      encoding: encodingName(document.encoding),
-      readOnly: isMarkedReadOnly(document),
-      checked: diagnostics.checks(document),
-      text: withText ? document.getText() : undefined,
-    };
+    document = await vscode.workspace.openTextDocument(uri);
   } catch (error) {
     // A tab may hold a file that is too large for extensions, unsaved typing and all.
-    const held = tabs().some(
-      ({ input, isDirty }) =>
-        isDirty && input instanceof vscode.TabInputText && input.uri.toString() === uri.toString(),
-    );
-    return held
+    return tabsOf(uri).some(({ isDirty }) => isDirty)
       ? { unsupported: `has unsaved changes that cannot be read (${String(error)})` }
       : null;
   }
+  if (check) await diagnostics.ready(document);
+  return {
+    uri: document.uri.toString(),
+    version: document.version,
+    dirty: document.isDirty,
+    encoding: encodingName(document.encoding),
+    readOnly: isMarkedReadOnly(document.uri),
+    checked: diagnostics.checks(document),
+    text: withText ? document.getText() : undefined,
+  };
 }
 
-/** VS Code stops typing in such a document, but not a WorkspaceEdit. */
-function isMarkedReadOnly(document: vscode.TextDocument): boolean {
-  const folder = vscode.workspace.getWorkspaceFolder(document.uri);
+/** VS Code stops typing in such a file, but not a WorkspaceEdit. */
+function isMarkedReadOnly(uri: vscode.Uri): boolean {
+  const folder = vscode.workspace.getWorkspaceFolder(uri);
+  // The API's only glob matcher takes a document, of which it needs no more than this.
+  const document = { uri, languageId: "" } as vscode.TextDocument;
   const matches = (setting: string) =>
-    Object.entries(vscode.workspace.getConfiguration("files", document).get(setting, {}))
+    Object.entries(vscode.workspace.getConfiguration("files", uri).get(setting, {}))
       .flatMap(([glob, on]) =>
         on && folder ? [glob, new vscode.RelativePattern(folder, glob)] : [],
       )
       .some((pattern) => vscode.languages.match({ pattern }, document));
   return matches("readonlyInclude") && !matches("readonlyExclude");
+}
+
+async function close(uri: vscode.Uri): Promise<void> {
+  const clean = tabsOf(uri).filter(({ isDirty }) => !isDirty);
+  if (clean.length) await vscode.window.tabGroups.close(clean, true);
 }
 
 async function save(uri: string, version: number) {

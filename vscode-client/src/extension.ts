@@ -6,9 +6,11 @@ import { registerCommands } from "./commands";
 import { Diagnostics } from "./diagnostics";
 import { Diffs } from "./diffs";
 import { serveDocuments } from "./documents";
+import { Drafts } from "./drafts";
 import { createHistoryView } from "./history";
 import { Inline } from "./inline";
 import { Navigation } from "./navigation";
+import { reportPresence } from "./presence";
 import { Review } from "./review";
 import { Server } from "./server";
 import { createStatusBar } from "./status";
@@ -22,11 +24,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const diagnostics = new Diagnostics(server.client);
   const inline = new Inline(review);
   const diffs = new Diffs(review);
-  const amendments = new Amendments(review, diffs);
+  const drafts = new Drafts(review);
+  const amendments = new Amendments(review, diffs, drafts);
   const navigation = new Navigation(review, inline, diffs);
   context.subscriptions.push(
-    ...[server, review, diagnostics, inline, diffs, amendments],
+    ...[server, review, diagnostics, inline, diffs, drafts, amendments],
     serveDocuments(server.client, diagnostics),
+    reportPresence(server.client),
     registerCommands(review, navigation, diffs, amendments),
     createPendingView(review),
     createHistoryView(review, navigation),

@@ -12,6 +12,7 @@ const ICONS: Record<string, string> = {
   accepted: "check",
   partial: "checklist",
   rejected: "close",
+  reverted: "discard",
 };
 
 export function createHistoryView(review: Review, navigation: Navigation): vscode.Disposable {
@@ -68,12 +69,14 @@ export function createHistoryView(review: Review, navigation: Navigation): vscod
 const title = ({ description, paths }: protocol.Decision) =>
   description || paths.map((file) => path.basename(file)).join(", ");
 
-function details({ agent, status, time }: protocol.Decision): string {
-  const when = new Date(time * 1000).toLocaleString(vscode.env.language, {
+const state = ({ status, reverted }: protocol.Decision) => (reverted ? "reverted" : status);
+
+function details(decision: protocol.Decision): string {
+  const when = new Date(decision.time * 1000).toLocaleString(vscode.env.language, {
     dateStyle: "short",
     timeStyle: "short",
   });
-  return `${status}, ${agent}, ${when}`;
+  return `${state(decision)}, ${decision.agent}, ${when}`;
 }
 
 function item(decision: protocol.Decision): vscode.TreeItem {
@@ -87,7 +90,7 @@ function item(decision: protocol.Decision): vscode.TreeItem {
     label: title(decision),
     description: details(decision),
     tooltip: [details(decision), ...decision.paths, decision.reason].join("\n").trim(),
-    iconPath: new vscode.ThemeIcon(ICONS[decision.status] ?? "circle-slash"),
+    iconPath: new vscode.ThemeIcon(ICONS[state(decision)] ?? "circle-slash"),
     contextValue: decision.revertible ? "applied" : "",
     command: { title: "Show the Diff", command: "vscode.open", arguments: [diff] },
   };

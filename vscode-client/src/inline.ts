@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { Decorations } from "./decorations";
 import { Lenses } from "./lenses";
 import * as protocol from "./protocol";
-import { type Review, type Target, targetOf } from "./review";
+import { isDisconnection, type Review, type Target, targetOf } from "./review";
 import { Threads } from "./threads";
 
 const MARGIN_LINES = 40;
@@ -16,6 +16,8 @@ export class Inline implements vscode.Disposable {
   private readonly lenses: Lenses;
   private readonly listeners: vscode.Disposable[];
   private timer: NodeJS.Timeout | undefined;
+  /** The hunk last stepped to, which settles a tie between those that start in one place. */
+  private stepped: Target | undefined;
   private latest: Promise<void> = Promise.resolve();
 
   constructor(private readonly review: Review) {
@@ -38,16 +40,26 @@ export class Inline implements vscode.Disposable {
     ];
   }
 
-  refresh(): Promise<void> {
+  private refresh(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    return (this.latest = this.latest.then(() => this.draw()).catch(() => undefined));
+    return (this.latest = this.latest
+      .then(() => this.draw())
+      .catch((error: unknown) => {
+        if (!isDisconnection(error))
+          this.review.client.error("Drawing the hunks failed.", error, false);
+      }));
+  }
+
+  arriveAt(target: Target): Promise<void> {
+    this.stepped = target;
+    return this.refresh();
   }
 
   /** What a key acts on. */
   async current(editor: vscode.TextEditor): Promise<Target | undefined> {
     await (this.timer ? this.refresh() : this.latest);
-    const hunk = nearest(editor, this.drawn.get(editor) ?? []);
+    const hunk = nearest(editor, this.drawn.get(editor) ?? [], this.stepped);
     return hunk && targetOf({ document: editor.document, hunk });
   }
 
@@ -99,7 +111,7 @@ export class Inline implements vscode.Disposable {
 
   private markCurrent(editor: vscode.TextEditor): void {
     const hunks = this.drawn.get(editor);
-    if (hunks) this.decorations.markCurrent(editor, nearest(editor, hunks));
+    if (hunks) this.decorations.markCurrent(editor, nearest(editor, hunks, this.stepped));
   }
 
   private fetch({ document, visibleRanges }: vscode.TextEditor) {
@@ -113,14 +125,19 @@ export class Inline implements vscode.Disposable {
 }
 
 /** The hunk at the cursor, else the nearest on screen. Never one that cannot be seen. */
-function nearest(editor: vscode.TextEditor, hunks: protocol.Hunk[]): protocol.Hunk | undefined {
+function nearest(
+  editor: vscode.TextEditor,
+  hunks: protocol.Hunk[],
+  stepped?: Target,
+): protocol.Hunk | undefined {
   const { line, character } = editor.selection.active;
   const isOnScreen = ({ range }: protocol.Hunk) =>
     editor.visibleRanges.some(
       ({ start, end }) => range.end.line >= start.line && range.start.line <= end.line,
     );
-  const distance = ({ range: { start, end } }: protocol.Hunk) => {
-    if (start.line === line && start.character === character) return -1;
+  const distance = ({ proposal, id, range: { start, end } }: protocol.Hunk) => {
+    if (start.line === line && start.character === character)
+      return proposal === stepped?.proposal && id === stepped.hunk ? -2 : -1;
     const last = end.character || end.line === start.line ? end.line : end.line - 1;
     const lines = Math.max(start.line - line, line - last, 0);
     const columns = Math.max(start.character - character, character + 1 - end.character, 0);

@@ -48,11 +48,14 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
     });
     const key = (letter: string) =>
       process.platform === "darwin" ? `⌃⌘${letter}` : `Alt+${letter}`;
+    const numbered = hunks.filter((placed) => !this.review.operation(placed));
     return hunks.flatMap((placed, index) => {
       const target = targetOf(placed);
       const proposal = this.review.proposal(target.proposal);
       if (!proposal) return [];
-      const which = hunks.length > 1 ? ` ${index + 1}` : "";
+      const operation = this.review.operation(placed);
+      const number = numbered.length > 1 ? ` ${numbered.indexOf(placed) + 1}` : "";
+      const which = operation ? ` ${operation.noun}` : number;
       const left = proposal.files.reduce((sum, file) => sum + file.hunks, 0);
       const isLast = hunks[index + 1]?.hunk.proposal !== proposal.id;
       const first = this.hunks.find(({ hunk }) => hunk.proposal === proposal.id);

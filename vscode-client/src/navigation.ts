@@ -45,7 +45,7 @@ export class Navigation {
       new vscode.Range(start, start.translate(8)),
       vscode.TextEditorRevealType.InCenterIfOutsideViewport,
     );
-    await this.inline.refresh();
+    await this.inline.arriveAt({ ...target, hunk: found.hunk });
   }
 
   reveal({ uri }: Target): Promise<void> {

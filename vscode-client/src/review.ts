@@ -1,6 +1,12 @@
 // The server's queue, as the rest of the extension sees it.
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import {
+  ErrorCodes,
+  ExecuteCommandRequest,
+  type LanguageClient,
+  type RequestType,
+  ResponseError,
+} from "vscode-languageclient/node";
 import * as protocol from "./protocol";
 
 /** What a command is about: a proposal, and perhaps one of its files, and a hunk in that. */
@@ -12,6 +18,7 @@ export interface Target {
 
 export class Review implements vscode.Disposable {
   queue: protocol.Queue = { proposals: [], trusted: [] };
+  private uris = new Set<string>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly listeners: vscode.Disposable[];
@@ -31,8 +38,30 @@ export class Review implements vscode.Disposable {
     return this.proposal(proposal)?.files.find((file) => spellings(file).includes(uri ?? ""));
   }
 
+  /** What a hunk does to its file as a whole, if anything. */
+  operation(placed: Placed): { noun: string; sentence: string } | undefined {
+    const { movesTo } = placed.hunk;
+    if (movesTo) return { noun: "Move", sentence: `Move this file to ${movesTo}` };
+    if (!this.file(targetOf(placed))?.deletes) return undefined;
+    return { noun: "Deletion", sentence: "Delete this file" };
+  }
+
   isPending(uri: vscode.Uri): boolean {
-    return this.uris().includes(uri.toString());
+    return this.uris.has(uri.toString());
+  }
+
+  /** Asks the server, or the next one if this one is not running or dies first. */
+  async ask<P extends object, R>(type: RequestType<P, R, void>, params: P): Promise<R> {
+    for (;;) {
+      try {
+        if (this.client.isRunning()) return await this.client.sendRequest<R>(type.method, params);
+      } catch (error) {
+        if (!isDisconnection(error)) throw error;
+      }
+      await new Promise((resolve) => {
+        const listener = this.onDidChange(() => resolve(listener.dispose()));
+      });
+    }
   }
 
   execute<T>(command: string, ...args: unknown[]): Promise<T> {
@@ -46,21 +75,27 @@ export class Review implements vscode.Disposable {
     vscode.Disposable.from(...this.listeners, this.changed).dispose();
   }
 
-  private uris(): string[] {
-    return this.queue.proposals.flatMap((proposal) => proposal.files.flatMap(spellings));
-  }
-
   private update(queue: protocol.Queue): void {
     for (const file of queue.proposals.flatMap((proposal) => proposal.files)) {
       file.uri = vscode.Uri.parse(file.uri).toString(); // The server escapes other characters.
     }
     this.queue = queue;
+    this.uris = new Set(queue.proposals.flatMap(({ files }) => files.flatMap(spellings)));
     this.changed.fire();
-    const paths = this.uris().map((uri) => vscode.Uri.parse(uri).fsPath);
+    const paths = [...this.uris].map((uri) => vscode.Uri.parse(uri).fsPath);
     void vscode.commands.executeCommand("setContext", "redline.pending", paths.length > 0);
     void vscode.commands.executeCommand("setContext", "redline.pendingPaths", paths);
   }
 }
+
+const DISCONNECTED: number[] = [
+  ErrorCodes.ConnectionInactive,
+  ErrorCodes.MessageWriteError,
+  ErrorCodes.PendingResponseRejected,
+];
+
+export const isDisconnection = (error: unknown) =>
+  error instanceof ResponseError && DISCONNECTED.includes(error.code);
 
 const spellings = (file: protocol.PendingFile) => [file.uri, ...file.openAs];
 
@@ -80,5 +115,8 @@ export function targetOf({ document, hunk }: Placed): Target {
   return { proposal: hunk.proposal, uri: document.uri.toString(), hunk: hunk.id };
 }
 
-export const fate = ({ creates, deletes }: protocol.PendingFile) =>
-  creates ? "new file" : deletes ? "to be deleted" : "";
+export function fate({ creates, deletes, movesTo }: protocol.PendingFile): string {
+  if (movesTo) return `moves to ${movesTo}`;
+  if (creates) return "new file";
+  return deletes ? "to be deleted" : "";
+}

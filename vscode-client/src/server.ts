@@ -6,9 +6,8 @@ import {
   LanguageClient,
   RevealOutputChannelOn,
   type StaticFeature,
-  TextDocumentEdit,
 } from "vscode-languageclient/node";
-import { openDocument } from "./documents";
+import { applyEdit } from "./edits";
 import { installLauncher, launcher } from "./launcher";
 import * as protocol from "./protocol";
 import { type Command, findCommand, run } from "./python";
@@ -16,7 +15,7 @@ import { encodingName, serverSettings } from "./settings";
 
 const capabilities: StaticFeature = {
   fillClientCapabilities(declared) {
-    declared.experimental = { redline: { previews: true, documents: true } };
+    declared.experimental = { redline: { previews: true, documents: true, presence: true } };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),
@@ -54,15 +53,7 @@ export class Server implements vscode.Disposable {
             encoding: encodingName(document.encoding),
           });
         },
-        workspace: {
-          // The client checks the versions of open documents only.
-          handleApplyEdit: (params, next) =>
-            params.edit.documentChanges?.every(
-              (change) => TextDocumentEdit.is(change) && openDocument(change.textDocument.uri),
-            )
-              ? next(params, new vscode.CancellationTokenSource().token)
-              : { applied: false },
-        },
+        workspace: { handleApplyEdit: ({ edit }) => applyEdit(this.client, edit) },
       },
     });
     this.client.registerFeature(capabilities);

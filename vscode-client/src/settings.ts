@@ -25,6 +25,9 @@ export function encodingName(id: string): string {
   );
 }
 
+export const defaultEncoding = (file: vscode.Uri | null) =>
+  encodingName(vscode.workspace.getConfiguration("files", file).get("encoding", "utf8"));
+
 export function userSetting(name: string): unknown {
   const values = vscode.workspace.getConfiguration("redline").inspect(name);
   return values?.globalValue ?? values?.defaultValue;
@@ -40,8 +43,6 @@ export function serverSettings(): Record<string, unknown> {
   return {
     ...Object.fromEntries(fromUser.map((name) => [name, userSetting(name)])),
     workspaceExclude,
-    encoding: encodingName(
-      vscode.workspace.getConfiguration("files", null).get("encoding", "utf8"),
-    ),
+    encoding: defaultEncoding(null),
   };
 }

@@ -1,5 +1,5 @@
-// Shows new lines under the ones they replace. A comment thread is the one stable API that can
-// make room between an editor's lines.
+// Shows new lines under the ones they replace, and a move or deletion above its file. A comment
+// thread is the one stable API that can make room between an editor's lines.
 import * as vscode from "vscode";
 import { asHtml, counted } from "./escape";
 import type * as protocol from "./protocol";
@@ -25,14 +25,17 @@ export class Threads implements vscode.Disposable {
     for (const placed of hunks) {
       const { document, hunk } = placed;
       const proposal = this.review.proposal(hunk.proposal);
-      if (!proposal || !hasThread(hunk)) continue;
+      const operation = this.review.operation(placed);
+      if (!proposal || !(operation || hasThread(hunk))) continue;
       const target = targetOf(placed);
-      const body = html(hunk, document);
+      const body = operation ? `<h3>${asHtml(operation.sentence)}</h3>` : html(hunk, document);
       // An empty range, since a thread tints its range over the decorations. None means the top.
-      const above = hunk.line + hunk.removed - 1;
+      const above = operation ? -1 : hunk.line + hunk.removed - 1;
       const range = above < 0 ? undefined : new vscode.Range(above, 0, above, 0);
       const key = JSON.stringify([target, body, !range]);
-      const thread = before.get(key)?.thread ?? this.create(document.uri, range, body, proposal);
+      const label = proposal.description || `Proposed ${operation?.noun.toLowerCase() ?? "text"}`;
+      const thread =
+        before.get(key)?.thread ?? this.create(document.uri, range, body, proposal.agent, label);
       if (thread.range?.start.line !== range?.start.line) thread.range = range;
       before.delete(key);
       this.shown.set(key, { thread, target });
@@ -52,14 +55,15 @@ export class Threads implements vscode.Disposable {
     uri: vscode.Uri,
     range: vscode.Range | undefined,
     html: string,
-    { agent, description }: protocol.Proposal,
+    agent: string,
+    label: string,
   ): vscode.CommentThread {
     const body = new vscode.MarkdownString(html);
     body.supportHtml = true;
     const comment = { body, mode: vscode.CommentMode.Preview, author: { name: agent } };
     // A thread may have no range, although the signature does not say so.
     const thread = this.controller.createCommentThread(uri, range as vscode.Range, [comment]);
-    thread.label = description || "Proposed text";
+    thread.label = label;
     thread.canReply = false;
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     return thread;

@@ -5,6 +5,8 @@ import { counted } from "./escape";
 import type * as protocol from "./protocol";
 import { caption, fate, type Review, type Target } from "./review";
 
+const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+
 export function createPendingView(review: Review): vscode.Disposable {
   const view = vscode.window.createTreeView<Target>("redline.pending", {
     treeDataProvider: {
@@ -36,15 +38,12 @@ function lineCounts(files: protocol.PendingFile[]): string {
 }
 
 function proposalItem(proposal: protocol.Proposal): vscode.TreeItem {
-  const warned = proposal.warnings.length > 0;
   return {
     id: proposal.id,
     label: proposal.agent,
     description: `${lineCounts(proposal.files)}  ${proposal.description}`,
     tooltip: caption(proposal),
-    iconPath: warned
-      ? new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"))
-      : new vscode.ThemeIcon("hubot"),
+    iconPath: proposal.warnings.length ? WARNING : new vscode.ThemeIcon("hubot"),
     collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
     contextValue: "proposal",
   };
@@ -52,13 +51,19 @@ function proposalItem(proposal: protocol.Proposal): vscode.TreeItem {
 
 function fileItem(target: Target, file: protocol.PendingFile): vscode.TreeItem {
   const folder = path.posix.dirname(file.name);
+  // What matters most comes first, since the view is narrow.
+  const facts = [
+    file.blocked && `blocked: ${file.blocked}`,
+    file.amending && "amending",
+    fate(file),
+  ].filter(Boolean);
+  const counts = file.added || file.removed ? lineCounts([file]) : "";
   return {
     id: `${target.proposal} ${file.uri}`,
     label: path.posix.basename(file.name),
-    description: [lineCounts([file]), fate(file), folder === "." ? "" : folder]
-      .filter(Boolean)
-      .join("  "),
-    tooltip: `${file.name}: ${counted(file.hunks, "hunk")}`,
+    description: [...facts, counts, folder === "." ? "" : folder].filter(Boolean).join("  "),
+    tooltip: [`${file.name}: ${counted(file.hunks, "hunk")}`, ...facts].join("\n"),
+    iconPath: file.blocked ? WARNING : undefined,
     resourceUri: vscode.Uri.parse(file.uri),
     contextValue: "file",
     command: { title: "Go to the First Hunk", command: "redline.reveal", arguments: [target] },
