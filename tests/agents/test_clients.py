@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from redline.agent.setup.agents import AGENTS
+from redline.setup.agents import AGENTS
 from tests.agents.clients import CLIENTS
 from tests.agents.conversation import User
 from tests.harness.programs import REDLINE

@@ -20,7 +20,7 @@ async def run(root):
     for size in 1_000, 100_000:
         name, lines, clock = f"{size}.js", source(size), Clock()
         (root / name).write_text(text := "".join(lines))
-        with contextlib.ExitStack() as stack:
+        async with contextlib.AsyncExitStack() as stack:
             servers = {"pygls": LanguageServer("bare", "0"), "redline": create_server(stack)}
             sends = {label: connect(server, root, name, text) for label, server in servers.items()}
             await until(entries)

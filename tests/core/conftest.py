@@ -1,27 +1,28 @@
 """These tests run the reviewer for files on disk in this process, behind its real socket."""
 
+import contextlib
+
 import pytest
 
-from redline.bridge.listener import Listener
-from redline.review.desk import Desk
 from redline.review.settings import Settings
-from redline.workspace.files import Files
-from redline.workspace.history import History
+from tests.harness.on_disk import OnDisk
+
+
+@pytest.fixture
+async def start(root):
+    """Starts one more reviewer of the project."""
+    async with contextlib.AsyncExitStack() as stack:
+        yield lambda **settings: stack.enter_async_context(OnDisk(root, Settings(**settings)))
 
 
 @pytest.fixture(autouse=True)
-async def reviewer(root):
-    files = Files((str(root),), Settings(auto_accept=("**",)), print)
-    files.desk = Desk(files, History())
-    files.listener = Listener("terminal", files.desk.answer)
-    await files.listener.start(files.folders)
-    yield files
-    files.listener.stop()
+async def reviewer(start):
+    return await start(auto_accept=("**",))
 
 
 @pytest.fixture
 def manual(reviewer):
-    reviewer.settings = Settings()
+    reviewer.rules.settings = Settings()
     return reviewer
 
 

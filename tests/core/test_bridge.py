@@ -11,7 +11,7 @@ from tests.harness.waiting import until
 
 
 async def test_with_no_reviewer_nothing_is_written(agent, reviewer):
-    reviewer.listener.stop()
+    await reviewer.host.stop()
     answer = await agent.write("f", "x")
     assert answer.outcome == "no_editor"
     assert "redline review" in answer
@@ -55,10 +55,12 @@ async def test_garbage_on_the_socket_harms_nothing(agent, file, knocks, garbage)
     assert (await agent.read(file("a\n"))).status == "ok"
 
 
-async def test_loopback_serves_where_there_is_no_unix_socket(agent, file, reviewer, monkeypatch):
-    reviewer.listener.stop()
+async def test_loopback_serves_where_there_is_no_unix_socket(
+    agent, file, reviewer, start, monkeypatch
+):
+    await reviewer.host.stop()
     monkeypatch.setattr(listener, "MAX_SOCKET_PATH", 0)
-    await reviewer.listener.start(reviewer.folders)
+    await start(auto_accept=("**",))
     assert isinstance(registry.entries()[0].address, int)
     file("a\n")
     assert (await agent.edit("f", "a", "b")).status == "accepted"
@@ -84,18 +86,19 @@ async def test_an_identical_call_joins_and_only_the_last_cancel_withdraws(agent,
     file("a\n")
     calls = [asyncio.create_task(agent.edit("f", "a", "b")) for _ in range(2)]
     [proposal] = await until(manual.queue.shown)
-    await until(lambda: proposal.waiters == 2)
+    ticket = manual.host.decisions.tickets[proposal.id]
+    await until(lambda: ticket.waiters == 2)
     calls[0].cancel()
-    await until(lambda: proposal.waiters == 1)
+    await until(lambda: ticket.waiters == 1)
     assert await agent.propose("f", "a", "b") == proposal.id
     calls[1].cancel()
-    assert (await proposal.outcome).status == "withdrawn"
+    assert (await ticket.reply).status == "withdrawn"
     assert (await agent.wait(proposal.id)).status == "withdrawn"
 
 
-async def test_a_new_reviewer_clears_away_dead_entries(reviewer, home):
+async def test_a_new_reviewer_clears_away_dead_entries(start, home):
     [live] = registry.entries()
     replace(live, id="dead", folders=["/elsewhere"], address=str(home / "gone.sock")).publish()
-    await listener.Listener("second", reviewer.desk.answer).start([])
+    await start()
     await until(lambda: "dead" not in [entry.id for entry in registry.entries()])
     assert live in registry.entries()

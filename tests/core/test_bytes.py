@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from redline.review.encoding import DiskFile
 from redline.text.diff import trimmed
-from redline.workspace.disk import DiskFile
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ from redline.workspace.disk import DiskFile
     ],
 )
 async def test_only_the_edit_changes(agent, file, reviewer, encoding, before, old, new, after):
-    reviewer.settings = replace(reviewer.settings, encoding=encoding)
+    reviewer.rules.settings = replace(reviewer.rules.settings, encoding=encoding)
     path = file(before)
     assert (await agent.edit("f", old, new)).status == "accepted"
     assert path.read_bytes() == after
@@ -47,7 +47,7 @@ async def test_only_the_edit_changes(agent, file, reviewer, encoding, before, ol
 async def test_an_unsafe_edit_names_its_cause(
     agent, file, reviewer, encoding, before, old, new, cause
 ):
-    reviewer.settings = replace(reviewer.settings, encoding=encoding)
+    reviewer.rules.settings = replace(reviewer.rules.settings, encoding=encoding)
     path = file(before)
     answer = await agent.edit("f", old, new)
     assert (answer.outcome, path.read_bytes()) == ("encoding", before)
@@ -83,7 +83,7 @@ def test_any_bytes_around_an_ascii_edit_survive(left, right, encoding):
 
 
 async def test_an_encoding_that_python_lacks_is_named(agent, file, reviewer):
-    reviewer.settings = replace(reviewer.settings, encoding="ucs-4le")
+    reviewer.rules.settings = replace(reviewer.rules.settings, encoding="ucs-4le")
     answer = await agent.read(file("a"))
     assert (answer.outcome, "ucs-4le" in answer) == ("encoding", True)
 

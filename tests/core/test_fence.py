@@ -1,11 +1,12 @@
+import asyncio
 import os
 from dataclasses import replace
 
 import pytest
 
-from redline.review.applying import Choice
 from redline.workspace import paths
 from tests.harness.agent import direct_agent
+from tests.harness.waiting import until
 
 
 @pytest.mark.parametrize(
@@ -43,8 +44,8 @@ async def test_another_projects_proposals_are_out_of_reach(root, agent, file):
 
 
 async def test_redlines_own_folder_is_out_of_reach(home, reviewer):
-    reviewer.folders += (str(home),)
-    reviewer.listener.publish(reviewer.folders)
+    reviewer.rules.folders += (str(home),)
+    await reviewer.host.tend()
     with direct_agent(home) as agent:
         assert (await agent.read(next(home.glob("reviewers/*.json")))).outcome == "excluded"
 
@@ -52,16 +53,18 @@ async def test_redlines_own_folder_is_out_of_reach(home, reviewer):
 @pytest.mark.parametrize("change", ["exclude", "link"])
 async def test_the_fence_is_checked_again_at_apply(agent, file, manual, change):
     path, secret = file("a\n"), file("a\nsecret\n", ".env")
-    proposal = manual.queue.proposals[await agent.propose("f", "a", "b")]
+    call = asyncio.create_task(agent.edit("f", "a", "b"))
+    [proposal] = await until(manual.queue.shown)
     if change == "exclude":
-        manual.settings = replace(manual.settings, exclude=("f",))
+        manual.rules.settings = replace(manual.rules.settings, exclude=("f",))
     else:
         path.unlink()
         path.symlink_to(secret)
-    assert not await manual.desk.decisions.accept(proposal, Choice())
-    answer = (await proposal.outcome).render()
-    assert "code=excluded" in answer
-    assert "secret" not in answer
+    assert not await manual.accept(proposal.id)
+    assert "f is excluded" in manual.told[0]
+    assert (await agent.wait(proposal.id)).outcome == "excluded"
+    await manual.reject(proposal.id)
+    assert "secret" not in await call
     assert path.read_text().startswith("a\n")
 
 

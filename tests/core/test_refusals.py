@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from redline.review import notices
+
 CODE = """def total(items):
     # it’s 5\u00a0kg net
 \tresult = 0
@@ -173,7 +175,7 @@ async def test_line_numbers_in_new_text_are_flagged_and_never_auto_accepted(agen
     path = file("a\n")
     answer = await agent.edit("f", "a", "1\tb", wait_seconds=0.05)
     assert (answer.status, answer.warning, path.read_text()) == ("pending", "line_numbers", "a\n")
-    assert "line numbers" in reviewer.queue.shown()[0].warnings[0]
+    assert "line numbers" in notices.warnings(reviewer.queue.shown()[0], str)[0]
 
 
 async def test_a_long_near_miss_names_its_first_difference(agent, file):

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from redline.review.applying import Choice
 from redline.workspace import writer
+from tests.harness.agent import direct_agent
 
 
 def fail(*_):
@@ -64,7 +64,7 @@ async def test_a_full_disk_changes_no_file_of_a_change_set(agent, file, monkeypa
 @pytest.mark.parametrize("restore", [os.fsync, fail], ids=["restored", "copy kept"])
 async def test_a_write_in_place_that_fails_loses_nothing(agent, file, home, monkeypatch, restore):
     (agent.root / "twin").hardlink_to(path := file("precious\n"))
-    steps = iter([os.fsync, fail, restore])
+    steps = iter([os.fsync, os.fsync, fail, restore])
     monkeypatch.setattr(os, "fsync", lambda descriptor: next(steps)(descriptor))
     answer = await agent.edit("f", "precious", "x")
     assert answer.outcome == "write_failed"
@@ -74,12 +74,12 @@ async def test_a_write_in_place_that_fails_loses_nothing(agent, file, home, monk
 
 async def test_a_write_that_keeps_size_and_time_is_noticed(agent, file, manual):
     path = file("a = 1\n")
-    proposal = manual.queue.proposals[await agent.propose("f", "a = 1", "a = 2")]
+    proposal = await agent.propose("f", "a = 1", "a = 2")
     before = path.stat()
     file("a = 7\n")
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    await manual.desk.decisions.accept(proposal, Choice())
-    assert (await agent.wait(proposal.id)).outcome == "stale_version"
+    await manual.accept(proposal)
+    assert (await agent.wait(proposal)).outcome == "stale_version"
     assert path.read_text() == "a = 7\n"
 
 
@@ -93,15 +93,29 @@ async def test_a_write_just_before_the_rename_is_kept(agent, file, monkeypatch):
 
 
 async def test_a_file_created_during_review_is_not_overwritten(agent, file, manual):
-    proposal = manual.queue.proposals[(await agent.write("f", "mine", wait_seconds=0)).id]
+    proposal = (await agent.write("f", "mine", wait_seconds=0)).id
     path = file("")
-    await manual.desk.decisions.accept(proposal, Choice())
-    assert ((await agent.wait(proposal.id)).outcome, path.read_text()) == ("stale_version", "")
+    await manual.accept(proposal)
+    assert ((await agent.wait(proposal)).outcome, path.read_text()) == ("stale_version", "")
 
 
-async def test_parallel_edits_are_never_lost(agent, file):
+async def test_parallel_edits_of_one_agent_all_land(agent, file):
     path = file("".join(f"<{n}>\n" for n in range(20)))
     version = await agent.version("f")
     edits = (agent.edit("f", f"<{n}>", f"[{n}]", version=version) for n in range(20))
-    for n, answer in enumerate(await asyncio.gather(*edits)):
-        assert answer.outcome == ("accepted" if f"[{n}]" in path.read_text() else "stale_version")
+    assert {answer.status for answer in await asyncio.gather(*edits)} == {"accepted"}
+    assert path.read_text() == "".join(f"[{n}]\n" for n in range(20))
+
+
+async def test_of_parallel_edits_by_several_agents_just_one_lands(agent, file):
+    path = file(text := "".join(f"<{n}>\n" for n in range(20)))
+    version = await agent.version("f")
+
+    async def edit(n):
+        with direct_agent(agent.root) as other:
+            return (await other.edit("f", f"<{n}>", f"[{n}]", version=version)).outcome
+
+    outcomes = await asyncio.gather(*map(edit, range(20)))
+    assert sorted(outcomes) == ["accepted"] + ["stale_version"] * 19
+    winner = outcomes.index("accepted")
+    assert path.read_text() == text.replace(f"<{winner}>", f"[{winner}]")

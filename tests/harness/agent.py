@@ -62,6 +62,18 @@ class Agent:
         listed = [await self.replacement(*edit[:3], **dict(*edit[3:])) for edit in edits]
         return await self.call("multi_edit", edits=listed, wait_seconds=wait_seconds, **options)
 
+    async def change(self, *entries, wait_seconds=10, **options):
+        """Each entry is a name, and the rest of its arguments. `move_to` is a name too."""
+        listed = []
+        for name, entry in entries:
+            entry = {"file_path": str(self.root / name), **entry}
+            if "move_to" in entry:
+                entry["move_to"] = str(self.root / entry["move_to"])
+            if "version" not in entry and (self.root / name).exists():
+                entry["version"] = await self.version(name)
+            listed.append(entry)
+        return await self.call("multi_edit", edits=listed, wait_seconds=wait_seconds, **options)
+
     async def write(self, name, content, wait_seconds=10, **options):
         arguments = {"file_path": str(self.root / name), "content": content, **options}
         return await self.call("write", **arguments, wait_seconds=wait_seconds)
@@ -91,7 +103,7 @@ def direct_agent(root, name="tester", **caller):
     async def send(tool, arguments):
         return (await session.call(identity, tool, arguments)).render()
 
-    with contextlib.closing(session.router.client):
+    with contextlib.closing(session):
         yield Agent(root, send)
 
 

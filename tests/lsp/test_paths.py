@@ -4,7 +4,7 @@ import pytest
 from lsprotocol import types
 from pygls import uris
 
-from redline.lsp import buffers
+from redline.lsp.documents import buffers
 from tests.harness.editor import RICH, running_editor
 
 
@@ -58,12 +58,15 @@ async def test_folders_come_and_go(root, agent):
         assert [(await agent.read(f"{name}/f")).status for name in ("p", "p2")] == ["ok", "ok"]
 
 
-async def test_unsaved_changes_win_and_then_the_deepest_folder(editor, agent, root):
+async def test_unsaved_changes_win_then_an_open_file_then_the_deepest_folder(editor, agent, root):
     await editor.open("sub/f", "a\n")
     await editor.open("sub/g", "a\n")
+    (root / "sub/h").write_text("a\n")
     async with running_editor(root / "sub", declares=RICH) as deep:
         await agent.read("sub/f")
-        assert list(deep.documents) == [deep.uri("f")]
+        await agent.read("sub/h")
+        assert list(deep.documents) == [deep.uri("h")]
+        await deep.open("f")
         await editor.type("sub/f", "outer ")
         assert "outer a" in await agent.read("sub/f")
         await deep.open("g", unsaved="inner a\n")

@@ -21,7 +21,7 @@ async def test_a_change_set_is_one_edit_and_one_save_for_each_file(editor, agent
     editor.on_save = saves.append
     await editor.accept(change_set)
     answer = await agent.wait(change_set)
-    assert (len(editor.applied), saves) == (1, [editor.uri("f"), editor.uri("g")])
+    assert (len(editor.applied), sorted(saves)) == (1, [editor.uri("f"), editor.uri("g")])
     assert answer.fields == {"id": change_set, "replacements": "3"}
     for name in "fg":
         assert f"file={editor.path(name)} version={await agent.version(name)} saved=yes" in answer

@@ -9,7 +9,7 @@ from tests.harness.waiting import until
 
 
 async def test_keystrokes_leave_nothing_behind_in_pygls(root, agent):
-    with contextlib.ExitStack() as cleanup:
+    async with contextlib.AsyncExitStack() as cleanup:
         server = create_server(cleanup)
         send = connect(server, root, "f", "")
         await until(entries)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
-from redline.agent.setup.agents import AGENTS
 from redline.cli.main import main
+from redline.setup.agents import AGENTS
 from tests.setup.project import git
 
 

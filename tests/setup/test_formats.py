@@ -6,11 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from redline.agent.setup.config import load
-from redline.agent.setup.formats import jsonc
-from redline.agent.setup.ledger import Ledger, Setup
-from redline.agent.setup.plan import Plan
-from redline.agent.setup.setting import Setting, SetupError
+from redline.setup.config import load
+from redline.setup.formats import jsonc
+from redline.setup.ledger import Ledger, Setup
+from redline.setup.rollout import Rollout
+from redline.setup.setting import Setting, SetupError
 from tests.setup.project import put
 
 TRIVIA = st.lists(
@@ -40,7 +40,7 @@ DOCUMENTS = objects(servers=objects(redline=objects()), rules=objects(allow=LIST
 
 def change(root, agent, *wanted):
     setup = Setup(agent, str(root), False, "redline", list(wanted)) if wanted else None
-    plan = Plan(Ledger.load(), agent, str(root), setup)
+    plan = Rollout(Ledger.load(), agent, str(root), setup)
     plan.apply()
     return plan
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from redline.agent.hook import answer
-from redline.agent.setup.config import load
+from redline.setup.config import load
 from tests.harness.programs import REDLINE
 from tests.harness.terminal import auto_accepting
 from tests.setup.project import put

@@ -2,11 +2,11 @@
 
 import pytest
 
-from redline.agent.setup.agents import AGENTS
-from redline.agent.setup.config import load
 from redline.review.calls import Caller
 from redline.review.reply import Refusal
 from redline.review.settings import Settings
+from redline.setup.agents import AGENTS
+from redline.setup.config import load
 from redline.workspace.fence import admit
 from tests.harness.agent import mcp_client
 from tests.harness.terminal import auto_accepting

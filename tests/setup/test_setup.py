@@ -6,11 +6,11 @@ import stat
 
 import pytest
 
-from redline.agent.setup.agents import AGENTS
-from redline.agent.setup.config import load
-from redline.agent.setup.ledger import Ledger, Setup
-from redline.agent.setup.plan import Plan
-from redline.agent.setup.setting import Setting, SetupError
+from redline.setup.agents import AGENTS
+from redline.setup.config import load
+from redline.setup.ledger import Ledger, Setup
+from redline.setup.rollout import Rollout
+from redline.setup.setting import Setting, SetupError
 from tests.harness.programs import REDLINE
 from tests.setup.project import commit, git, put, snapshot
 
@@ -233,7 +233,7 @@ def test_a_read_only_config_stops_everything(redline, root, user, home):
 def test_a_change_made_meanwhile_is_not_overwritten(root):
     file = put(root / "c.json", {})
     setting = Setting(str(file), "json", "entry", ["redline"], 1)
-    plan = Plan(Ledger(), "x", str(root), Setup("x", str(root), False, "", [setting]))
+    plan = Rollout(Ledger(), "x", str(root), Setup("x", str(root), False, "", [setting]))
     put(file, "[]")
     with pytest.raises(SetupError, match="Try again"):
         plan.apply()

@@ -118,7 +118,7 @@ async def test_keys_typed_ahead_decide_nothing_unseen(screen, agent, root):
     press(screen, "yy")
     assert (await agent.wait(first)).status == "accepted"
     press(screen, "q")
-    assert (await agent.wait(second)).status == "withdrawn"
+    assert (await agent.wait(second, 0)).status == "pending"
 
 
 async def test_without_a_terminal_other_files_stay_pending(root, agent):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from redline.lsp.mirror import replay
+from redline.lsp.documents.mirror import replay
 from redline.lsp.ranges import to_ranges
 from redline.text import text as text_module
 from redline.text.text import Text, to_lf

@@ -9,17 +9,11 @@ import os
 import re
 from typing import Any
 
-from redline.agent.setup.ledger import Ledger
 from redline.bridge.registry import entries
+from redline.setup.edit_tools import EDIT_TOOLS
+from redline.setup.ledger import Ledger
 from redline.workspace.paths import canonical
 
-EDIT_TOOLS = {
-    "claude": ("Edit", "Write"),
-    "codex": ("apply_patch",),
-    "gemini": ("replace", "write_file"),
-    "opencode": ("edit", "write", "apply_patch"),
-    "cursor": ("Write",),
-}
 PATIENCE_SECONDS = 3
 
 _PATH_ARGUMENTS = ("file_path", "filePath", "path")
@@ -27,8 +21,8 @@ _PATCH_ARGUMENTS = ("command", "patchText")
 _PATCHED = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)", re.M)
 _ADVICE = (
     "Use the tools of the redline MCP server instead: call its read for the file's text and "
-    "version, then its edit or multi_edit, or its write for a new file. Do not make the change "
-    "with a shell. Only deleting and renaming, which Redline cannot do, are left to the shell."
+    "version, then its edit, its write for a new file, or its multi_edit, which also moves and "
+    "deletes files. Do not make the change with a shell."
 )
 
 
@@ -79,7 +73,7 @@ def _first_served(paths: list[str]) -> str | None:
 
     async def ask() -> str | None:
         router = Router()
-        with contextlib.closing(router.client):
+        with contextlib.closing(router):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 for path in paths:
                     if await router.serves(path):

@@ -8,8 +8,8 @@ from redline.review.reply import Refusal
 INSTRUCTIONS = (
     "Use these tools to read and change this project's files. They see the developer's editor, "
     "unsaved typing included, and the developer reviews each change before it lands. Call read "
-    "first: it gives the version that edit, multi_edit and write need. Make one call per file "
-    "per turn, with several changes in one multi_edit. A refusal says how to fix the call. If "
+    "first: it gives the version that edit, multi_edit and write need. Put related changes in "
+    "one multi_edit, which also moves and deletes files. A refusal says how to fix the call. If "
     "a reply is pending, call wait. Never get around a rejection with a shell or another tool."
 )
 
@@ -38,6 +38,14 @@ _REPLACEMENT = (
     Parameter("new_string", "string", "The text to put in its place.", True),
     Parameter("replace_all", "boolean", "Replace every occurrence instead of exactly one."),
 )
+_OPTIONAL = tuple(each._replace(required=False) for each in _REPLACEMENT[1:])
+_ENTRY = (
+    _PATH,
+    *_OPTIONAL,
+    Parameter("content", "string", "The whole text, to create the file or replace its text."),
+    Parameter("move_to", "string", "Absolute path to move or rename the file to."),
+    Parameter("delete", "boolean", "Delete the file."),
+)
 _WAIT = Parameter("wait_seconds", "number", "How long to wait for a decision; 0 returns at once.")
 _REVIEW = (Parameter("description", "string", "One line for the developer: what and why."), _WAIT)
 
@@ -63,19 +71,20 @@ TOOLS = {
             "Propose replacing an exact string in a file; the developer accepts or rejects it.",
             "Read the file with this server's read first and pass its version. Copy old_string "
             "from after the tab, without the line number, keeping its whitespace. It must match "
-            "one place: add neighbouring text, or set replace_all. Each accepted edit gives a new "
-            "version, so make one call per file per turn and put several changes in one "
-            "multi_edit. If refused as stale, use the diff and version in the reply. Add no "
-            "emoji unless asked.",
+            "one place: add neighbouring text, or set replace_all. Your own accepted edits leave "
+            "the version good; put changes that belong together in one multi_edit. If refused as "
+            "stale, use the diff and version in the reply. Add no emoji unless asked.",
             (*_REPLACEMENT, *_REVIEW),
         ),
         Tool(
             "multi_edit",
-            "Propose several exact replacements, in one file or many, as one change set.",
-            "Each follows the rules of edit and is matched against the version you read, not "
-            "against the edits before it, so they must not overlap. If any is bad, none is "
+            "Propose replacements and new, moved or deleted files, as one change set.",
+            "An entry has file_path, version (unless the file is new), and one of: old_string "
+            "with new_string, content, move_to, delete. Replacements follow the rules of edit and "
+            "are matched against the version you read, not against the entries before, so they "
+            "must not overlap; a moved file may have some too. If any entry is bad, none is "
             "proposed, and the reply lists the bad ones.",
-            (Parameter("edits", "array", "The replacements.", True, _REPLACEMENT), *_REVIEW),
+            (Parameter("edits", "array", "The entries.", True, _ENTRY), *_REVIEW),
         ),
         Tool(
             "write",
@@ -91,9 +100,9 @@ TOOLS = {
         ),
         Tool(
             "wait",
-            "Wait for the developer's decision on a pending proposal.",
+            "Wait for the developer's decision on a pending proposal, or on all of yours.",
             "The reply is the one that the edit would have given.",
-            (Parameter("proposal_id", "string", "The id in the pending reply.", True), _WAIT),
+            (Parameter("proposal_id", "string", "From the pending reply; omit it for all."), _WAIT),
             read_only=True,
         ),
     )
@@ -149,8 +158,29 @@ def _value(parameter: Parameter, value: Any, name: str) -> Any:
                 raise _invalid(name, "a list of one or more edits")
             if len(value) > MAX_EDITS:
                 raise Refusal("too_large", f"A call can hold {MAX_EDITS:,} edits. Split it.")
-            return [checked(parameter.items, v, f"edit {n}: ") for n, v in enumerate(value, 1)]
+            return [_entry(each, f"edit {number}: ") for number, each in enumerate(value, 1)]
     return value
+
+
+def _entry(given: object, where: str) -> dict[str, Any]:
+    """Some models fill in every field, so an empty one beside another action counts as absent."""
+    entry = checked(_ENTRY, given, where)
+    replaces = bool(entry.get("old_string") or entry.get("new_string"))
+    others = [name for name in ("content", "move_to", "delete") if entry.get(name)]
+    if not replaces and (others or "content" in entry):
+        entry = {name: entry[name] for name in entry if name not in ("old_string", "new_string")}
+    if (replaces or others) and "content" not in others:
+        entry.pop("content", None)
+    if replaces or not (others or "content" in entry):
+        for name in sorted({"old_string", "new_string"} - entry.keys(), reverse=True):
+            raise Refusal(
+                "invalid_request",
+                f"{where}{name} is missing. An entry has old_string and new_string, or content, "
+                "or move_to, or delete.",
+            )
+    if "delete" in others and (replaces or len(others) > 1):
+        raise _invalid(f"{where}delete", "alone in its entry, with file_path and version")
+    return entry
 
 
 def _is_unicode(string: str) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import sys
+import time
 from typing import Any
 
 from redline.bridge.registry import PROTOCOL, Entry
@@ -11,9 +12,9 @@ from redline.review.calls import Caller
 from redline.review.limits import MAX_REQUEST_BYTES
 from redline.review.reply import Refusal, Reply
 
-CONNECT_SECONDS = 10
-# What a reviewer may take on top of the wait that the caller asked for.
-WORK_SECONDS = 60
+CONNECT_SECONDS = 3
+# An entry from another host name, which a shared home may hold, is dead after this long untouched.
+ABANDONED_SECONDS = 60
 
 _Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -22,35 +23,44 @@ class Unreachable(Exception):
     """The reviewer did not get the call."""
 
 
+class Silent(Unreachable):
+    """It is there, but stopped or stuck."""
+
+
 class Lost(Exception):
     """The reviewer may have got the call, but gave no reply."""
 
 
-class Client:
+class Connections:
     def __init__(self) -> None:
         self._idle: dict[str, list[_Connection]] = {}
 
     async def call(
-        self, entry: Entry, method: str, caller: Caller, arguments: dict[str, Any]
+        self, entry: Entry, method: str, caller: Caller, arguments: dict[str, Any], deadline: float
     ) -> Reply:
+        """The reviewer gets the deadline too, a little earlier, so that it can still answer."""
         if entry.protocol != PROTOCOL:
             raise Refusal(
                 "no_editor",
                 f"The reviewer runs Redline {entry.version}, which this command cannot talk to. "
                 "Ask the developer to restart the editor and the agent.",
             )
+        arguments = {**arguments, "deadline": deadline - min(1, (deadline - time.time()) / 4)}
         call = {"method": method, "caller": vars(caller), "arguments": arguments}
         line = json.dumps(call, ensure_ascii=False).encode(errors="surrogatepass") + b"\n"
         if len(line) > MAX_REQUEST_BYTES:
             raise Refusal(
                 "too_large", f"A call can hold {MAX_REQUEST_BYTES >> 20} MB at most. Split it."
             )
-        reader, writer = await self._connection(entry)
+        reader, writer = await self._connection(entry, deadline - time.time())
         answer = b""
         try:
-            async with asyncio.timeout(arguments.get("wait_seconds", 0) + WORK_SECONDS):
+            async with asyncio.timeout(deadline - time.time()):
                 writer.write(line)
                 answer = await reader.readuntil()
+        except TimeoutError:
+            writer.write(b"\n")  # Giving up is not cancelling.
+            raise Lost from None
         except (OSError, EOFError):
             raise Lost from None
         finally:
@@ -61,7 +71,7 @@ class Client:
 
     async def reachable(self, entry: Entry) -> bool:
         try:
-            connection = await self._connection(entry)
+            connection = await self._connection(entry, CONNECT_SECONDS)
         except Unreachable:
             return False
         self._idle.setdefault(entry.id, []).append(connection)
@@ -72,19 +82,21 @@ class Client:
             for _, writer in self._idle.popitem()[1]:
                 writer.close()
 
-    async def _connection(self, entry: Entry) -> _Connection:
+    async def _connection(self, entry: Entry, seconds: float) -> _Connection:
         while idle := self._idle.get(entry.id):
             reader, writer = idle.pop()
             if not reader.at_eof():
                 return reader, writer
             writer.close()
         try:
-            async with asyncio.timeout(CONNECT_SECONDS):
+            async with asyncio.timeout(seconds):
                 return await _connect(entry)
         except (ConnectionRefusedError, FileNotFoundError):
-            if entry.host == socket.gethostname():  # A home folder can be shared.
+            if entry.host == socket.gethostname() or entry.silent_for() > ABANDONED_SECONDS:
                 entry.remove()
             raise Unreachable from None
+        except TimeoutError:
+            raise Silent from None
         except (OSError, EOFError, TypeError, OverflowError):
             raise Unreachable from None
 

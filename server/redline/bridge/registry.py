@@ -4,14 +4,16 @@ import contextlib
 import json
 import os
 import socket
+import time
 from dataclasses import asdict, dataclass, field
 
 from redline import __version__
 from redline.workspace.home import home, private_folder
 
 # Raised whenever the messages between an agent's process and a reviewer change.
-PROTOCOL = 1
+PROTOCOL = 2
 FOLDER = "reviewers"
+BEAT_SECONDS = 2.0  # A reviewer touches its entry this often, and makes it anew if it is gone.
 
 
 @dataclass
@@ -35,10 +37,27 @@ class Entry:
             json.dump(asdict(self), f)
         os.replace(path + ".new", path)
 
+    def is_listed(self) -> bool:
+        """Also shows that its reviewer is still running."""
+        try:
+            os.utime(self._file("json"))
+        except OSError:
+            return False
+        return not isinstance(self.address, str) or os.path.exists(self.address)
+
+    def silent_for(self) -> float:
+        try:
+            return time.time() - os.stat(self._file("json")).st_mtime
+        except OSError:
+            return float("inf")
+
+    def _file(self, suffix: str) -> str:
+        return os.path.join(home(), FOLDER, f"{self.id}.{suffix}")
+
     def remove(self) -> None:
         for suffix in ("json", "sock"):
             with contextlib.suppress(OSError):
-                os.unlink(os.path.join(home(), FOLDER, f"{self.id}.{suffix}"))
+                os.unlink(self._file(suffix))
 
 
 def entries() -> list[Entry]:

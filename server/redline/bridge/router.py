@@ -1,102 +1,173 @@
-"""Sends a call to the reviewer that serves its files."""
+"""Sends a call to the reviewer that serves its files, and sees it through a restart of that."""
 
+import asyncio
 import contextlib
-import os
-from typing import Any
+import time
+from typing import Any, NamedTuple
 
-from redline.bridge.client import Client, Lost, Unreachable
+from redline.bridge import records
+from redline.bridge.client import Connections, Lost, Silent, Unreachable
+from redline.bridge.ranking import ranked
 from redline.bridge.registry import Entry, entries
 from redline.review.calls import Caller, new_id, unknown_proposal
-from redline.review.record import Record
 from redline.review.reply import Refusal, Reply
 from redline.workspace.fence import in_project, no_editor
 from redline.workspace.paths import holders, overlap
 
+# A call has one deadline: its wait and a margin, or the time that reading or drafting may take.
+MARGIN_SECONDS = 3
+WORK_SECONDS = 30
+RETRY_SECONDS = 0.1
+PATIENCE_SECONDS = 1.0  # with one reviewer, once another has said that the proposal is not its own
+
+
+class Limits(NamedTuple):
+    until: float  # It waits for a decision until then.
+    deadline: float
+
+    @classmethod
+    def of(cls, wait_seconds: float, work_seconds: float) -> "Limits":
+        now = time.time()
+        return cls(now + wait_seconds, now + max(wait_seconds + MARGIN_SECONDS, work_seconds))
+
 
 class Router:
     def __init__(self) -> None:
-        self.client = Client()
+        self.connections = Connections()
+
+    def close(self) -> None:
+        self.connections.close()
 
     async def read(self, caller: Caller, arguments: dict[str, Any]) -> Reply:
+        deadline = Limits.of(0, WORK_SECONDS).deadline
         try:
-            return await self._send("read", caller, [arguments["file_path"]], arguments)
+            return await self._send("read", caller, [arguments["file_path"]], arguments, deadline)
         except Lost:
             raise Refusal("no_editor", "The reviewer stopped answering. Try again.") from None
 
     async def propose(
-        self, method: str, caller: Caller, spelled: list[str], arguments: dict[str, Any]
+        self,
+        method: str,
+        caller: Caller,
+        spelled: list[str],
+        arguments: dict[str, Any],
+        wait_seconds: float,
     ) -> Reply:
-        # Chosen here, so that the outcome can be looked up if the reviewer dies.
-        proposal_id = new_id()
+        # Chosen here, so that the proposal can be found again if the reviewer dies.
+        proposal_id, limits = new_id(), Limits.of(wait_seconds, WORK_SECONDS)
+        arguments = {**arguments, "new_id": proposal_id, "until": limits.until}
+        with contextlib.suppress(Lost):
+            return await self._send(method, caller, spelled, arguments, limits.deadline)
         try:
-            return await self._send(
-                method, caller, spelled, {**arguments, "new_proposal_id": proposal_id}
-            )
-        except Lost:
-            if record := stored(proposal_id, caller):
-                return record.reply
+            reply = await self._follow(caller, proposal_id, limits, owner=True)
+        except asyncio.CancelledError:
+            records.mark_cancelled(proposal_id)
+            raise
+        if reply is None:
             raise Refusal(
                 "no_editor",
                 "The reviewer stopped before it answered, so the edit may or may not have "
                 "landed. Once it is back, read the file before you resend anything.",
-            ) from None
+            )
+        return reply
 
-    async def wait(self, caller: Caller, arguments: dict[str, Any]) -> Reply:
-        silent = False
-        for entry in entries():
-            if overlap(entry.folders, caller.roots):
-                try:
-                    reply = await self.client.call(entry, "wait", caller, arguments)
-                except (Unreachable, Lost):
-                    # A reviewer that still listens but does not answer may yet apply it.
-                    silent |= await self.client.reachable(entry) or entry in entries()
-                    continue
-                if reply.fields.get("code") != "unknown_proposal":
-                    return reply
-        record = stored(arguments["proposal_id"], caller)
-        if silent and not (record and record.final):
-            raise Refusal("no_editor", "The reviewer is not answering. Call wait again later.")
-        if record is None:
-            raise unknown_proposal(arguments["proposal_id"])
-        return record.reply
+    async def wait(self, caller: Caller, proposal_id: str, wait_seconds: float) -> Reply:
+        limits = Limits.of(wait_seconds, 2 * MARGIN_SECONDS)
+        if reply := await self._follow(caller, proposal_id, limits, owner=False):
+            return reply
+        raise unknown_proposal(proposal_id)
 
     async def serves(self, path: str) -> bool:
         """Whether a running reviewer has this canonical path in its folders."""
-        for entry in entries():
-            if holders(path, entry.folders) and await self.client.reachable(entry):
+        serving = [entry for entry in entries() if holders(path, entry.folders)]
+        for reachable in asyncio.as_completed(map(self.connections.reachable, serving)):
+            if await reachable:
                 return True
         return False
 
     async def _send(
-        self, method: str, caller: Caller, spelled: list[str], arguments: dict[str, Any]
+        self,
+        method: str,
+        caller: Caller,
+        spelled: list[str],
+        arguments: dict[str, Any],
+        deadline: float,
     ) -> Reply:
         paths = _in_project(spelled, caller)
         serving = [e for e in entries() if any(holders(path, e.folders) for path in paths)]
         if len(serving) > 1:
-            serving = await self._ranked(serving, caller, paths)
+            serving = await ranked(self.connections, serving, caller, paths)
         for entry in serving:
             with contextlib.suppress(Unreachable):
-                return await self.client.call(entry, method, caller, arguments)
+                return await self.connections.call(entry, method, caller, arguments, deadline)
         raise no_editor(paths[0])
 
-    async def _ranked(self, serving: list[Entry], caller: Caller, paths: list[str]) -> list[Entry]:
-        """Unsaved changes win, then serving more of the files, then the deepest folder."""
-        ranks = []
-        for entry in serving:
-            depths = [len(found[0]) for path in paths if (found := holders(path, entry.folders))]
-            with contextlib.suppress(Unreachable, Lost):
-                reply = await self.client.call(entry, "unsaved", caller, {"paths": paths})
-                unsaved = {str(file["file"]) for file in reply.files}
-                rank = len(unsaved), len(depths), max(depths), entry.name != "terminal"
-                ranks.append((rank, unsaved, entry))
-        ranks.sort(key=lambda ranked: ranked[0], reverse=True)
-        if elsewhere := sorted({path for _, unsaved, _ in ranks for path in unsaved - ranks[0][1]}):
-            raise Refusal(
-                "invalid_request",
-                f"{os.path.basename(elsewhere[0])} has unsaved changes in another window than "
-                "the other files. Send its edits in a call of their own.",
-            )
-        return [entry for _, _, entry in ranks]
+    async def _follow(
+        self, caller: Caller, proposal_id: str, limits: Limits, *, owner: bool
+    ) -> Reply | None:
+        """Waits on whichever reviewer has the proposal, or gets it meanwhile."""
+        arguments = {"proposal_id": proposal_id, "until": limits.until, "owner": owner}
+        while True:
+            # First, since a reviewer may take it up, end it and remove it between two looks.
+            stored, silent = records.is_stored(proposal_id), False
+            try:
+                if reply := await self._ask_all(caller, arguments, limits.deadline):
+                    return reply
+            except Silent:
+                silent = True
+            if record := await asyncio.to_thread(records.recorded, proposal_id, caller):
+                return records.recalled(record)
+            if not (stored or silent or records.is_stored(proposal_id)):
+                return None
+            if time.time() >= limits.until:
+                return _unknown_yet(proposal_id)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _ask_all(
+        self, caller: Caller, arguments: dict[str, Any], deadline: float
+    ) -> Reply | None:
+        """Raises Silent if one that may have the proposal does not say."""
+
+        async def ask(entry: Entry) -> Reply | Exception | None:
+            try:
+                reply = await self.connections.call(entry, "wait", caller, arguments, deadline)
+            except (Lost, Silent) as error:
+                return error if isinstance(error, Silent) or time.time() >= deadline else None
+            except (Unreachable, Refusal):
+                return None
+            return None if reply.fields.get("code") == "unknown_proposal" else reply
+
+        near = [entry for entry in entries() if overlap(entry.folders, caller.roots)]
+        asking = {asyncio.create_task(ask(entry)) for entry in near}
+        silent, patience = False, None
+        try:
+            while asking:
+                done, asking = await asyncio.wait(
+                    asking, timeout=patience, return_when=asyncio.FIRST_COMPLETED
+                )
+                for answer in (task.result() for task in done):
+                    if isinstance(answer, Reply):
+                        return answer
+                    silent |= answer is not None
+                patience = PATIENCE_SECONDS if done else None
+                if not done and records.recorded(arguments["proposal_id"], caller):
+                    return None
+        finally:
+            for task in asking:
+                task.cancel()
+        if silent:
+            raise Silent
+        return None
+
+
+def _unknown_yet(proposal_id: str) -> Reply:
+    return Reply(
+        "pending",
+        {"id": proposal_id},
+        "No reviewer answers for this proposal now, so it is not known how much of it is decided, "
+        f"and it may yet land. Call wait with proposal_id={proposal_id} once the developer's "
+        "editor is back. Do not make this change in another way.",
+    )
 
 
 def _in_project(spelled: list[str], caller: Caller) -> list[str]:
@@ -110,11 +181,3 @@ def _in_project(spelled: list[str], caller: Caller) -> list[str]:
     if not paths:
         raise refusals[0]
     return paths
-
-
-def stored(proposal_id: str, caller: Caller) -> Record | None:
-    """The history's record, if it is about the caller's project."""
-    from redline.workspace.history import History  # Most calls never need SQLite.
-
-    record = History().get(proposal_id)
-    return record if record and all(holders(p, caller.roots) for p in record.paths) else None

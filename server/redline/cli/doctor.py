@@ -3,8 +3,8 @@
 import argparse
 import os
 
-from redline.agent.doctor import examine
 from redline.cli.common import show
+from redline.setup.doctor import examine
 from redline.workspace.paths import canonical
 
 

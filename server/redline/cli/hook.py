@@ -5,7 +5,8 @@ import json
 import os
 import sys
 
-from redline.agent.hook import EDIT_TOOLS, answer
+from redline.agent.hook import answer
+from redline.setup.edit_tools import EDIT_TOOLS
 from redline.text.visible import visible
 
 

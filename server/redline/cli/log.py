@@ -6,7 +6,6 @@ import os
 import sqlite3
 import sys
 import time
-from itertools import islice
 
 from redline.cli.common import show
 from redline.review.record import Record
@@ -27,21 +26,26 @@ def configure(_name: str, parser: argparse.ArgumentParser) -> None:
 def run(_name: str, options: argparse.Namespace) -> int:
     try:
         return _run(History(), options)
-    except sqlite3.Error as error:
+    except BrokenPipeError:
+        raise
+    except (sqlite3.Error, OSError) as error:
         print(f"The history cannot be used: {error}.", file=sys.stderr)
         return 1
 
 
 def _run(history: History, options: argparse.Namespace) -> int:
     if options.clear:
+        from redline.workspace.shelf import forget_closed
+
         history.clear()
+        forget_closed()
         show("The history is cleared.")
         return 0
     if options.id:
         records = list(filter(None, [history.get(options.id)]))
     else:
         folders = None if options.all else [project_root(os.getcwd())]
-        records = list(islice(history.latest(folders), max(0, options.limit)))
+        records = history.latest(folders, options.limit)
     if not records:
         missing = f"proposal {options.id}" if options.id else "decisions for this project"
         print(f"The history has no {missing}.", file=sys.stderr)
@@ -58,6 +62,9 @@ def _entry(record: Record, with_diff: bool) -> str:
     here = os.path.realpath(os.getcwd()) + os.sep
     paths = ", ".join(path.removeprefix(here) for path in record.paths)
     lines = [f"{record.id}  {when}  {record.reply.status:9}  {record.agent}  {paths}"]
-    lines += [f"    {record.description}"] * bool(record.description)
+    if record.description:
+        lines.append(f"    {record.description}")
+    if record.reverted_by:
+        lines.append(f"    reverted by {record.reverted_by}")
     lines += [f"    > {line}" for line in record.reason.splitlines()]
-    return "\n".join(lines + [record.diff, ""] * with_diff)
+    return "\n".join([*lines, record.diff, ""] if with_diff else lines)

@@ -4,11 +4,14 @@ import argparse
 import asyncio
 import contextlib
 
-from redline.bridge.router import Router, stored
+from redline.bridge.records import recorded
+from redline.bridge.router import Router
 from redline.cli.common import add_caller_options, caller_from, report, seconds
 from redline.review.calls import unknown_proposal
 from redline.review.limits import DEFAULT_WAIT_SECONDS
 from redline.review.reply import Refusal, Reply
+
+RECORDING_TRIES = 20  # A reviewer writes the record just after it replies.
 
 
 def configure(_name: str, parser: argparse.ArgumentParser) -> None:
@@ -28,10 +31,15 @@ def run(_name: str, options: argparse.Namespace) -> int:
 
 
 async def _revert(options: argparse.Namespace) -> Reply:
-    caller, router = caller_from(options), Router()
-    record = stored(options.id, caller)
-    if record is None:
-        raise unknown_proposal(options.id)
-    arguments = {"proposal_id": record.id, "wait_seconds": options.wait_seconds}
-    with contextlib.closing(router.client):
-        return await router.propose("revert", caller, record.paths, arguments)
+    caller = caller_from(options)
+    with contextlib.closing(Router()) as router:
+        if (await router.wait(caller, options.id, 0)).status == "pending":
+            raise Refusal("invalid_request", "That proposal is still pending. Decide it first.")
+        for _ in range(RECORDING_TRIES):
+            if record := recorded(options.id, caller):
+                call = {"proposal_id": record.id}
+                return await router.propose(
+                    "revert", caller, record.paths, call, options.wait_seconds
+                )
+            await asyncio.sleep(0.1)
+    raise unknown_proposal(options.id)

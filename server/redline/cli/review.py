@@ -7,8 +7,8 @@ import sys
 
 from redline.cli.common import folder
 from redline.cli.loading import long_lived
+from redline.review.encoding import encoding_named
 from redline.review.settings import DEFAULT_EXCLUDE, Settings
-from redline.workspace.disk import encoding_named
 from redline.workspace.paths import project_root
 
 
@@ -56,5 +56,4 @@ def run(_name: str, options: argparse.Namespace) -> int:
         encoding=options.encoding,
     )
     served = options.folder or project_root(os.getcwd())
-    asyncio.run(review(served, settings, interactive=interactive))
-    return 0
+    return asyncio.run(review(served, settings, interactive=interactive))

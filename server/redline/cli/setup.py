@@ -5,16 +5,16 @@ import asyncio
 import os
 import sys
 
-from redline.agent.setup import report
-from redline.agent.setup.agents import AGENTS
-from redline.agent.setup.agents.base import Agent
-from redline.agent.setup.ledger import Ledger
-from redline.agent.setup.plan import Plan
-from redline.agent.setup.project import Project, own_command
-from redline.agent.setup.setting import SetupError
 from redline.cli.common import folder, show
 from redline.cli.hook import SetHome
 from redline.cli.loading import long_lived
+from redline.setup import report
+from redline.setup.agents import AGENTS
+from redline.setup.agents.base import Agent
+from redline.setup.ledger import Ledger
+from redline.setup.project import Project, own_command
+from redline.setup.rollout import Rollout
+from redline.setup.setting import SetupError
 from redline.text.visible import visible
 from redline.workspace.paths import canonical, project_root
 
@@ -43,7 +43,7 @@ def run(_name: str, options: argparse.Namespace) -> int:
         return 2
     if options.serve:
         with long_lived():
-            from redline.agent.setup.serve import serve_project
+            from redline.agent.project_server import serve_project
 
         start = options.start if os.path.isdir(options.start) else os.curdir
         asyncio.run(serve_project(AGENTS[options.agent], options.root or canonical(start)))
@@ -66,21 +66,21 @@ def run(_name: str, options: argparse.Namespace) -> int:
 def _connect(agent: Agent, root: str, strict: bool, dry_run: bool) -> list[str]:
     project = Project(agent.name, root, strict, own_command())
     setup = agent.setup(project)
-    plan = Plan(Ledger.load(), agent.name, root, setup)
+    rollout = Rollout(Ledger.load(), agent.name, root, setup)
     # Both read more of the agent's files, so a fault in one shows before anything is written.
     agent.read_rules(root)
     outlook = report.outlook(agent, setup, project)
     if dry_run:
-        return report.diff(plan)
-    done = report.changes(plan, plan.apply(), root)
+        return report.diff(rollout)
+    done = report.changes(rollout, rollout.apply(), root)
     return [f"{agent.title} is set up for {root}.", *done, "", *outlook]
 
 
 def _undo(agent: Agent, root: str, dry_run: bool) -> list[str]:
-    plan = Plan(Ledger.load(), agent.name, root, None)
-    if not plan.previous:
+    rollout = Rollout(Ledger.load(), agent.name, root, None)
+    if not rollout.previous:
         return [f"{agent.title} is not set up for {root}, so there is nothing to undo."]
     if dry_run:
-        return report.diff(plan)
-    done = report.changes(plan, plan.apply(), root)
+        return report.diff(rollout)
+    done = report.changes(rollout, rollout.apply(), root)
     return [f"{agent.title} is no longer set up for {root}.", *done]

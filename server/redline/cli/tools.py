@@ -14,7 +14,7 @@ from redline.cli.common import add_caller_options, caller_from, report
 from redline.review.limits import MAX_REQUEST_BYTES
 from redline.review.reply import Refusal, Reply
 
-_POSITIONAL = ("file_path", "proposal_id")
+_POSITIONAL = {"file_path": "Path of the file.", "proposal_id": "The id in the pending reply."}
 _FROM_FILE = ("old_string", "new_string", "content", "edits")
 _TYPES: dict[str, type] = {"integer": int, "number": float}
 
@@ -27,7 +27,7 @@ def configure(name: str, parser: argparse.ArgumentParser) -> None:
     for each in _tool(name).parameters:
         flag, about = "--" + each.name.replace("_", "-"), each.description
         if each.name in _POSITIONAL:
-            parser.add_argument(each.name, help=about.replace("Absolute path", "Path"))
+            parser.add_argument(each.name, help=_POSITIONAL[each.name])
         elif each.name in _FROM_FILE:
             group = parser.add_mutually_exclusive_group(required=True)
             group.add_argument(flag, metavar="JSON" if each.items else "TEXT", help=about)
@@ -51,8 +51,7 @@ def run(name: str, options: argparse.Namespace) -> int:
 
 
 async def _call(tool: Tool, options: argparse.Namespace, arguments: dict[str, Any]) -> Reply:
-    session = Session()
-    with contextlib.closing(session.router.client):
+    with contextlib.closing(Session(lasting=False)) as session:
         return await session.call(caller_from(options), tool.name, arguments)
 
 
@@ -69,9 +68,10 @@ def _arguments(tool: Tool, options: argparse.Namespace) -> dict[str, Any]:
             raise Refusal("invalid_request", f"The edits are not valid JSON: {error}.") from None
     edits = arguments.get("edits")
     for each in edits if isinstance(edits, list) else [arguments]:
-        if isinstance(each, dict) and isinstance(each.get("file_path"), str):
-            # Not abspath: it would drop a `..` that follows a link.
-            each["file_path"] = os.path.join(os.getcwd(), each["file_path"])
+        for key in "file_path", "move_to":
+            if isinstance(each, dict) and isinstance(each.get(key), str) and each[key]:
+                # Not abspath: it would drop a `..` that follows a link.
+                each[key] = os.path.join(os.getcwd(), each[key])
     return arguments
 
 

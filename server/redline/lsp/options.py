@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from redline.review.encoding import encoding_named
 from redline.review.settings import Settings
-from redline.workspace.disk import encoding_named
 
 
 def _globs(value: object) -> tuple[str, ...]:

@@ -17,15 +17,21 @@ class Caller:
     roots: list[str]
     exclude: list[str] = field(default_factory=list)
     page_bytes: int = DEFAULT_PAGE_BYTES
+    session: str = ""  # the same for all calls of one conversation; the command line has none
 
 
 @dataclass(frozen=True)
 class Edit:
+    """One entry of a call: a replacement, a file's whole content, a move or a deletion."""
+
     file_path: str
-    old_string: str
-    new_string: str
     version: str = ""
+    old_string: str | None = None
+    new_string: str = ""
     replace_all: bool = False
+    content: str | None = None
+    move_to: str = ""
+    delete: bool = False
 
 
 def new_id() -> str:

@@ -1,167 +1,229 @@
-"""Carries out the developer's decisions: apply, save, then tell the agent."""
+"""Carries out the developer's decisions, and sees each proposal through to its end."""
 
 import asyncio
-import logging
-from collections.abc import Coroutine
-from typing import Any, TypeVar
+import time
 
-from redline.review import outcome
-from redline.review.applying import Choice, apply
-from redline.review.limits import MAX_PENDING
-from redline.review.problems import introduced
-from redline.review.proposal import FileChange, Hunk, Proposal, mark
-from redline.review.recent import Recent
-from redline.review.record import Ledger
-from redline.review.recording import record_of
-from redline.review.reply import Refusal, Reply
-from redline.review.reviewer import Reviewer
-from redline.review.snapshot import Versions
+from redline.review import notices
+from redline.review.accept import Accept, Choice, OutOfDate, Restless
+from redline.review.closing import Closing
+from redline.review.context import Context
+from redline.review.locks import Hold
+from redline.review.plan import Plan
+from redline.review.proposal import Hunk, Operation, Proposal, paths_of, rule
+from redline.review.reply import as_refusal
+from redline.review.reviewer import Unconfirmed
+from redline.review.saving import save
+from redline.review.ticket import Ticket
 
-logger = logging.getLogger(__name__)
-T = TypeVar("T")
+# A proposal that a change has left with nothing to decide ends once its files have been still
+# for this long. So a slip of the finger can be taken back, and the agent hears whole words.
+PAUSE_SECONDS = 3.0
+UNCONFIRMED_SECONDS = 30.0
+STORING_SECONDS = 1.0  # after a change that only moves hunks
+SAVING_SECONDS = 1.0  # A decision returns by then, even if a save is still running.
 
 
 class Decisions:
-    def __init__(self, reviewer: Reviewer, ledger: Ledger) -> None:
-        self.reviewer = reviewer
-        self.ledger = ledger
-        self.queue = reviewer.queue
-        self.versions = Versions()
-        # Held while a text is read or changed, so that no call sees an edit half applied.
-        self.lock = asyncio.Lock()
-        self.recent: Recent[str, tuple[list[str], Reply]] = Recent(MAX_PENDING)
-        self._tasks: set[asyncio.Task[Any]] = set()
-        self.queue.on_stale = self._went_stale
+    def __init__(self, context: Context) -> None:
+        self._context, self._queue, self._reviewer = context, context.queue, context.reviewer
+        self.closing = Closing(context)
+        self.tickets: dict[str, Ticket] = {}  # until the outcome is known
+        self._queue.on_followed = self._followed
 
-    def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+    def open(self, proposal: Proposal) -> Ticket:
+        self.tickets[proposal.id] = ticket = Ticket(proposal)
+        self._queue.add(proposal)
+        return ticket
+
+    def knows(self, proposal_id: str) -> bool:
+        return proposal_id in self.tickets or self.closing.recent.get(proposal_id) is not None
+
+    def show(self, ticket: Ticket) -> None:
+        """Puts the proposal before the developer, as it now stands."""
+        proposal, shelf = ticket.proposal, self._context.shelf
+
+        async def once_stored() -> None:
+            await shelf.stored(proposal)
+            self._queue.on_change()
+
+        proposal.automatic = False
+        if shelf.holds(proposal):
+            self._queue.on_change()
+        else:  # What the developer has seen must come back after a crash.
+            self._context.spawn(once_stored())
+        shelf.keep(proposal)
+        self._watch(ticket)
+
+    def release(self, ticket: Ticket) -> None:
+        """Another reviewer is to have it."""
+        ticket.stop_timers()
+        ticket.ended = True
+        del self.tickets[ticket.proposal.id]
+        self._queue.remove(ticket.proposal)
+        self._queue.on_change()
+        ticket.reply.set_result(None)
 
     async def accept(self, proposal: Proposal, choice: Choice) -> bool:
         """Says whether anything landed. Cancelling the caller does not stop it halfway."""
-        return await asyncio.shield(self.start_accepting(proposal, choice))
-
-    def start_accepting(self, proposal: Proposal, choice: Choice) -> "asyncio.Task[bool]":
-        return self.spawn(self._accept(proposal, choice))
+        if ticket := self.tickets.get(proposal.id):
+            return await asyncio.shield(self._context.spawn(self.run_accept(ticket, choice)))
+        return False
 
     async def reject(self, proposal: Proposal, choice: Choice) -> None:
-        async with self.lock:
-            pending = choice.pending(proposal)
-            mark(pending, "rejected")
-            _note(proposal, choice, pending)
-            await self._settle(proposal)
+        if ticket := self.tickets.get(proposal.id):
+            async with ticket.turn:
+                if ticket.ended:
+                    return
+                hunks = [hunk for each in choice.of(proposal).values() for hunk in each]
+                pending = [hunk for hunk in hunks if hunk.state == "pending"]
+                rule(hunks, "rejected")
+                _note(proposal, choice, pending)
+            await self._settled(ticket)
 
-    async def withdraw(self, proposal: Proposal) -> None:
-        async with self.lock:
-            mark(list(proposal.hunks()), "withdrawn")
-            await self._settle(proposal)
+    async def withdraw(self, ticket: Ticket) -> None:
+        async with ticket.turn:
+            if not ticket.ended:
+                rule(ticket.proposal.hunks(), "withdrawn")
+        await self.settle(ticket)
 
-    def show(self, proposal: Proposal) -> None:
-        """Puts the proposal before the developer, as it now stands."""
-        proposal.automatic = False
-        self.queue.on_change()
-        self._record(proposal, outcome.interrupted(proposal, applying=False), final=False)
-
-    async def _accept(self, proposal: Proposal, choice: Choice) -> bool:
-        async with self.lock:
-            if not (pending := choice.pending(proposal)):
-                return False
-            if not proposal.automatic:
-                self._record(proposal, outcome.interrupted(proposal, applying=True), final=False)
-            try:
-                trouble = await apply(self.reviewer, proposal, choice)
-            except Exception as error:
-                proposal.failure = _as_refusal(error)
-                mark(list(proposal.hunks()), "withdrawn")
-                trouble = f"The edit was not applied. {proposal.failure.message}"
-            if trouble and not proposal.automatic:
-                self.reviewer.tell(trouble)
-            _note(proposal, choice, [hunk for hunk in pending if hunk.state != "pending"])
-            await self._settle(proposal)
-            return any(hunk.state == "accepted" for hunk in pending)
-
-    def _went_stale(self, proposal: Proposal) -> None:
-        async def settle() -> None:
-            async with self.lock:
-                await self._settle(proposal)
-
-        self.queue.on_change()
-        self.spawn(settle())
-
-    async def _settle(self, proposal: Proposal) -> None:
-        """Saves the files that are decided, and closes the proposal once all are."""
-        if proposal.closing:
-            return
-        proposal.closing = not proposal.has("pending")
-        for file in proposal.files:
-            if file.steps and file.unsaved_because is None and not file.having("pending"):
-                try:
-                    saving = not file.written
-                    file.unsaved_because = await self.reviewer.save(file.path) if saving else ""
-                except Exception as error:
-                    file.unsaved_because = _as_refusal(error).message
-        if proposal.closing:
-            self.spawn(self._close(proposal))
-            if not proposal.automatic:  # Only now, so that redrawing does not hold up the save.
-                self.queue.on_change()
+    async def run_accept(
+        self,
+        ticket: Ticket,
+        choice: Choice,
+        drafted: tuple[Hold, dict[Operation, Plan]] | None = None,
+        *,
+        resuming: bool = False,
+    ) -> bool:
+        proposal, locks = ticket.proposal, self._context.locks
+        if drafted:
+            hold, plans = drafted
         else:
-            self.show(proposal)
+            paths = proposal.paths if resuming else paths_of(choice.of(proposal))
+            hold, plans = await locks.acquire(paths), None
+        with hold:
+            async with ticket.turn:
+                if ticket.ended:
+                    return False
+                chosen = choice.of(proposal)
+                pending = [h for hunks in chosen.values() for h in hunks if h.state == "pending"]
+                if resuming:  # What had landed before the restart is part of it.
+                    chosen = {each: chosen.get(each, []) for each in proposal.operations}
+                elif pending:
+                    proposal.steps += 1
+                    proposal.intent = None
+                if pending or resuming:
+                    await self._accept(ticket, chosen, choice, plans)
+                _note(proposal, choice, [hunk for hunk in pending if hunk.state != "pending"])
+                landed = any(hunk.state == "accepted" for hunk in pending)
+        await self._settled(ticket)
+        return landed
 
-    async def _close(self, proposal: Proposal) -> None:
+    async def _accept(
+        self,
+        ticket: Ticket,
+        chosen: dict[Operation, list[Hunk]],
+        choice: Choice,
+        plans: dict[Operation, Plan] | None,
+    ) -> None:
+        proposal, trouble = ticket.proposal, ""
+        amendments = choice.amendments if choice.hunks is None or proposal.intent else {}
+        accept = Accept(self._context, proposal, chosen, amendments)
+        for operation in chosen:
+            operation.blocked = None
         try:
-            findings = await self._findings(proposal)
-            numbers = {
-                file.path: self.reviewer.number(file.path)
-                for file in proposal.files
-                if not file.deletes and self._reachable(proposal, file)
-            }
-            reply = outcome.concluded(proposal, self.versions, numbers, findings)
+            await accept.run(plans)
+        except Restless:
+            trouble = "The text kept changing, so nothing was applied. Accept again."
+        except OutOfDate:
+            rule([hunk for hunks in chosen.values() for hunk in hunks], "stale")
         except Exception as error:
-            reply = _as_refusal(error).reply
-        self.queue.remove(proposal)
-        self.recent.put(proposal.id, ([file.path for file in proposal.files], reply))
-        proposal.outcome.set_result(reply)
-        await asyncio.sleep(0.001)  # The reply goes out first.
-        self._record(proposal, reply, final=True)
-        self.queue.on_outcome(proposal)
+            refusal = as_refusal(error)
+            unconfirmed = isinstance(error, Unconfirmed)
+            ticket.changed_at = time.monotonic()
+            if proposal.automatic and not unconfirmed:
+                proposal.failure = refusal
+                rule(proposal.hunks(), "withdrawn")
+            for operation in chosen:
+                if refusal.path in ("", operation.path, operation.target):
+                    operation.blocked = refusal
+            cause = notices.cause(refusal, self._reviewer.rules.name)
+            trouble = f"{cause}." if unconfirmed else f"{cause}, so nothing was applied."
+            trouble += " The change is still pending."
+        if trouble and not proposal.automatic:
+            self._reviewer.tell(trouble)
+        ticket.note_readings(accept.readings, self._reviewer)
 
-    async def _findings(self, proposal: Proposal) -> outcome.Findings:
-        asked = [
-            (file, file.problems_before, self.reviewer.problems(file.path, fresh=True))
-            for file in proposal.files
-            if file.steps and file.problems_before
-        ]
-        findings: outcome.Findings = {}
-        for file, first, second in asked:
-            if second:
-                before, after = await first, await second
-                known = before is not None and after is not None
-                findings[file] = introduced(before or [], after or []) if known else None
-        return findings
+    async def _settled(self, ticket: Ticket) -> None:
+        await asyncio.wait([self._context.spawn(self.settle(ticket))], timeout=SAVING_SECONDS)
 
-    def _reachable(self, proposal: Proposal, file: FileChange) -> bool:
-        """A reply quotes the file, so the fence must still let the agent in."""
+    async def settle(self, ticket: Ticket, *, patient: bool = False) -> None:
+        """Saves the files that are decided, and ends the proposal once all are.
+
+        If `patient`, stale hunks get their chance to come back first.
+        """
+        proposal = ticket.proposal
+        if ticket.ended or ticket.turn.locked():
+            return  # Whoever is at work will settle it.
+        if proposal.has("pending"):
+            self.show(ticket)
+        due = [o for o in proposal.operations if o.needs_saving and not o.having("pending")]
+        for operation in due:
+            operation.needs_saving = False
+            ticket.saves.add(self._context.spawn(save(self._context, operation)))
+        if ticket.saves:
+            saves = set(ticket.saves)
+            if not (await asyncio.wait(saves, timeout=0.1))[0] >= saves and not proposal.automatic:
+                self._queue.on_change()  # Only now, so that redrawing does not hold up a save.
+            await asyncio.wait(saves)
+            ticket.saves -= saves
+        if ticket.is_busy:
+            return
+        if not ticket.is_unconfirmed and proposal.intent:
+            proposal.intent = None
+            if proposal.has("pending"):
+                self._context.shelf.keep(proposal)
+        if proposal.has("pending") or ticket.is_unconfirmed or (patient and ticket.can_revive):
+            self.show(ticket)
+        else:
+            await self._end(ticket)
+
+    async def _end(self, ticket: Ticket) -> None:
+        ticket.stop_timers()
+        ticket.ended = True
         try:
-            return self.reviewer.admit(file.spelled, proposal.caller) == file.path
-        except Refusal:
-            return False
+            await self.closing.close(ticket)
+        finally:
+            del self.tickets[ticket.proposal.id]
 
-    def _record(self, proposal: Proposal, reply: Reply, *, final: bool) -> None:
-        self.ledger.put(record_of(proposal, reply, final=final))
+    def _followed(self, proposal: Proposal, restated: bool) -> None:
+        ticket = self.tickets.get(proposal.id)
+        if ticket is None or ticket.turn.locked():
+            return
+        ticket.changed_at = max(ticket.changed_at, time.monotonic())
+        if restated:
+            self._context.spawn(self.settle(ticket, patient=True))
+        elif not ticket.storing:
+            ticket.storing = asyncio.get_running_loop().call_later(
+                STORING_SECONDS, self._store, ticket
+            )
 
+    def _store(self, ticket: Ticket) -> None:
+        ticket.storing = None
+        self._context.shelf.keep(ticket.proposal)
 
-def _as_refusal(error: Exception) -> Refusal:
-    """A fault of Redline's own must still end in an answer."""
-    if isinstance(error, Refusal):
-        return error
-    logger.error("unexpected error", exc_info=error)
-    return Refusal(
-        "write_failed",
-        f"Redline met an unexpected {type(error).__name__}; its log has the details. "
-        "Read the file to see what it holds now.",
-    )
+    def _watch(self, ticket: Ticket) -> None:
+        if not (ticket.pausing or ticket.proposal.has("pending")):
+            ticket.pausing = self._context.spawn(self._end_after_pause(ticket))
+
+    async def _end_after_pause(self, ticket: Ticket) -> None:
+        while True:
+            pause = UNCONFIRMED_SECONDS if ticket.is_unconfirmed else PAUSE_SECONDS
+            if (left := ticket.changed_at + pause - time.monotonic()) <= 0:
+                break
+            await asyncio.sleep(min(left, PAUSE_SECONDS))
+        ticket.pausing = None
+        if not (ticket.is_busy or ticket.proposal.has("pending")):
+            await self._end(ticket)
 
 
 def _note(proposal: Proposal, choice: Choice, decided: list[Hunk]) -> None:

@@ -1,199 +1,148 @@
-"""Words what became of a proposal, for its agent."""
+"""What has become of a proposal, worked out from its files as they are now.
 
-import os
+It is a value: `replies` words it for agents, and `notices` for the developer.
+"""
+
 from collections import Counter
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Literal
 
-from redline.review.catch_up import READ_AGAIN, catch_up, diff_room
-from redline.review.problems import Problem
-from redline.review.proposal import FileChange, Hunk, Proposal, State
-from redline.review.reply import Fields, Reply, Status, counted, yes_no
-from redline.review.snapshot import Snapshot, Versions
-from redline.text.unified import unified
-from redline.text.visible import shorten
+from redline.review.pieces import reconciled, survives
+from redline.review.proposal import Hunk, Kind, Operation, Proposal
+from redline.review.reply import Refusal, Status
+from redline.review.snapshot import Snapshot, missing
+from redline.text.change import Change
+from redline.text.diff import differences
+from redline.text.text import Text
+from redline.text.trail import GUESSED
 
-MAX_OWN_DIFF_BYTES = 1_000
-MAX_LISTED = 10
-
-NUMBERED = (
-    "Warning: the new text seems to carry read's line number prefixes. They are not part of the "
-    "file; leave them out."
-)
-_FATES: dict[State, str] = {
-    "rejected": "Rejected",
-    "stale": "Not applied, because the text changed during review",
-    "withdrawn": "Not applied",
-    "accepted": "Applied",
-}
-
-# For each file that has a checker: its new problems, or None if they were not ready.
-Findings = dict[FileChange, list[Problem] | None]
+Fate = Literal["applied", "pending", "rejected", "undone", "overwritten", "stale", "withdrawn"]
 
 
-def pending(proposal: Proposal) -> Reply:
-    said = [
-        f"The developer has not finished deciding. Call wait with proposal_id={proposal.id} for "
-        "the outcome. Do not make this change in another way."
-    ]
-    if proposal.has("accepted"):
-        said.append("Some hunks are already applied.")
-    if proposal.rebased:
-        said.append("Your version was old, so the edit was carried over these changes:")
-        room = diff_room(proposal.caller, len(proposal.files))
-        for file in proposal.files:
-            news = catch_up(Versions(), file.base, Snapshot(file.path, file.text), room)
-            said += _titled(proposal, file, [news.diff or news.gap])
-    return _reply("pending", proposal, {}, said)
+class OnDisk(Enum):
+    """How the disk stands to the hunks that are in the text."""
+
+    HAS = "has them"
+    LACKS = "lacks some"
+    KEEPS_UNDONE = "has them, and some that were undone since"
+    UNKNOWN = "cannot be read"
 
 
-def interrupted(proposal: Proposal, *, applying: bool) -> Reply:
-    """What holds if the reviewer stops now."""
-    if applying:
-        said = f"The reviewer stopped while applying this, so it may have landed. {READ_AGAIN}"
-        return Reply("refused", {"code": "no_editor", "id": proposal.id}, said)
-    if proposal.has("accepted"):
-        said = f"The reviewer stopped with only some hunks accepted. {READ_AGAIN}"
-        return _reply("partial", proposal, {}, [said, *_fates(proposal), *_words(proposal)])
-    said = "The reviewer stopped before a decision. Nothing was applied; send the edit again."
-    return _reply("withdrawn", proposal, {}, [said, *_words(proposal)])
+@dataclass(frozen=True)
+class FileOutcome:
+    operation: Operation
+    fates: dict[Hunk, Fate]
+    amended: bool
+    on_disk: OnDisk
+    now: Snapshot | None  # None if the agent may no longer see it, or it cannot be read
+    believed: Text  # what the agent would take the text to be, from its own edits alone
+
+    @property
+    def applied(self) -> list[Hunk]:
+        return [hunk for hunk, fate in self.fates.items() if fate == "applied"]
+
+    def did(self, kind: Kind) -> bool:
+        whole = self.operation.whole
+        return bool(whole and self.operation.kind is kind and self.fates[whole] == "applied")
 
 
-def concluded(
-    proposal: Proposal, versions: Versions, numbers: dict[str, int], findings: Findings
-) -> Reply:
-    """`numbers` has the editor's version of each file that the agent may still read."""
-    states = Counter(hunk.state for hunk in proposal.hunks())
-    failure = proposal.failure
-    said = _words(proposal)
+@dataclass(frozen=True)
+class Outcome:
+    proposal: Proposal
     status: Status
-    fields: Fields = {}
-    if states["accepted"]:
-        status = "accepted" if len(states) == 1 else "partial"
-        fields["replacements"] = len({h.match for h in proposal.hunks() if h.state == "accepted"})
-        if status == "partial":
-            fields["hunks"] = f"{states['accepted']}/{proposal.size}"
-            said = [*([failure.message] if failure else []), *said, *_fates(proposal)]
+    files: list[FileOutcome]
+    counts: Counter[Fate]
+    failure: Refusal | None  # why nothing, or not all, could be applied
+
+
+def outcome_of(proposal: Proposal, snapshots: dict[Operation, Snapshot | None]) -> Outcome:
+    """The operations have followed their snapshots."""
+    session = proposal.caller.session
+    files = [_file(each, snapshots[each], session) for each in proposal.operations]
+    counts = Counter(fate for file in files for fate in file.fates.values())
+    failure = proposal.failure
+    status: Status
+    if not proposal.closed:
+        status = "pending"
+    elif counts["applied"]:
+        status = "accepted" if counts["applied"] == proposal.size else "partial"
+    elif any(operation.unconfirmed for operation in proposal.operations):
+        status = "refused"
+        failure = Refusal(
+            "no_editor",
+            "The editor was sent this edit and never confirmed it, so it is not known whether it "
+            "landed. Read the file before you resend anything.",
+        )
     elif failure:
-        fields = {**failure.reply.fields, "id": proposal.id}
-        return Reply("refused", fields, "\n".join([failure.message, *said]))
-    elif states["rejected"]:
-        lead = "The developer rejected this, and nothing was applied. Do not resend it unchanged."
-        return _reply("rejected", proposal, {}, [lead, *said])
-    elif states["withdrawn"]:
-        return _reply("withdrawn", proposal, {}, ["The call was cancelled. Nothing was applied."])
+        status = "refused"
+    elif counts["rejected"] or counts["undone"]:
+        status = "rejected"
+    elif counts["withdrawn"]:
+        status = "withdrawn"
     else:
         status = "refused"
-        said.insert(
-            0,
-            "The text that you matched changed during review, so nothing was applied. Allow for "
-            "the changes and, if the edit still makes sense, resend it.",
-        )
-    files: list[Fields] = []
-    for file in proposal.files:
-        line, lines = _report(proposal, file, versions, numbers.get(file.path), findings)
-        files.append({"file": file.path, **line})
-        said += _titled(proposal, file, lines)
-    if len(files) == 1:
-        line = files.pop()
-        del line["file"]
-        fields = {key: line[key] for key in line.keys() & {"version"}} | fields | line
-    reply = _reply(status, proposal, fields, said)
-    reply.files = files
-    if status == "refused":
-        reply.fields = {"code": "stale_version", **fields, **reply.fields}
-    return reply
+        gone = [o for o in proposal.operations if not o.exists and o.kind is not Kind.CREATE]
+        failure = missing(gone[0].path) if gone else None
+    return Outcome(proposal, status, files, counts, failure)
 
 
-def _reply(status: Status, proposal: Proposal, fields: Fields, said: list[str]) -> Reply:
-    flags: Fields = {"rebased": "yes"} if proposal.rebased else {}
-    if proposal.numbered:
-        flags["warning"] = "line_numbers"
-        said = [NUMBERED, *said]
-    return Reply(status, {"id": proposal.id, **fields, **flags}, "\n".join(said))
+def _file(operation: Operation, now: Snapshot | None, session: str) -> FileOutcome:
+    pinned = set(operation.trail.marks)
+    edited = [piece for piece in operation.pieces if piece.present and piece.mark not in pinned]
+    lost = [piece for piece in edited if not survives(operation.trail, operation.text, piece)]
+    overwritten = {each for piece in lost for each in piece.hunks}
+    fates: dict[Hunk, Fate] = {}
+    for hunk in operation.hunks:
+        if hunk.state == "accepted":
+            fates[hunk] = "overwritten" if hunk.id in overwritten else "applied"
+        elif hunk.verdict == "undone":
+            fates[hunk] = "undone" if operation.exists or hunk is operation.whole else "overwritten"
+        else:
+            fates[hunk] = hunk.state
+    applied = [hunk for hunk, fate in fates.items() if fate == "applied"]
+    return FileOutcome(
+        operation,
+        fates,
+        bool(applied) and (operation.amended or len(lost) < len(edited)),
+        _on_disk(operation, now),
+        now,
+        _believed(operation, applied, session),
+    )
 
 
-def _titled(proposal: Proposal, file: FileChange, lines: list[str]) -> list[str]:
-    lines = list(filter(None, lines))
-    return [f"\nIn {file.path}:", *lines] if lines and len(proposal.files) > 1 else lines
+def _believed(operation: Operation, applied: list[Hunk], session: str) -> Text:
+    if operation.kind is Kind.CREATE:
+        return Text.of(applied[0].proposed.data if applied else b"")
+    own = {hunk.proposed for hunk in applied if hunk is not operation.whole}
+    marks = [mark for mark in operation.trail.marks if mark.by == session or mark[:3] in own]
+    if len(marks) == len(operation.trail.marks) and own <= {mark[:3] for mark in marks}:
+        return operation.text
+    changes: list[Change] = sorted({*own, *(mark.change for mark in marks)})
+    apart = changes[:1]
+    for change in changes[1:]:
+        if change.start >= apart[-1].end:
+            apart.append(change)
+    return Text.of(operation.base.lf()).replace(apart)
 
 
-def _report(
-    proposal: Proposal, file: FileChange, versions: Versions, number: int | None, findings: Findings
-) -> tuple[Fields, list[str]]:
-    if number is None:
-        return {}, [READ_AGAIN]
-    room = diff_room(proposal.caller, len(proposal.files))
-    own = [hunk.proposed for hunk in file.having("accepted")]
-    as_proposed = not file.amended and [step.before for step in file.steps] == [file.base]
-    expected = file.steps[0].after if as_proposed else file.base.replace(own)
-    news = catch_up(versions, expected, Snapshot(file.path, file.text, number), room)
-    fields, said = dict(news.fields), []
-    if own:
-        fields["saved"] = yes_no(not file.unsaved_because)
-        if file.unsaved_because:
-            said.append(f"Not saved, so the disk lacks this edit: {file.unsaved_because}")
-    if file.amended:
-        fields["amended"] = "yes"
-        said.append("The developer amended your text before accepting it.")
-    if news.gap:
-        said.append(f"The file has changes that you did not propose. {news.gap} {READ_AGAIN}")
-    elif news.diff:
-        said += ["Changes that you did not propose:", news.diff]
-    elif own and not file.creates and len(proposal.files) == 1:
-        diff = unified(file.base, own, min(room, MAX_OWN_DIFF_BYTES), context=0)
-        said.append(diff.text if diff.complete else f"{diff.text}\n…".lstrip())
-    if file in findings:
-        problems = findings[file]
-        fields["new_problems"] = "unknown" if problems is None else len(problems)
-        said += _problems(problems)
-    return fields, said
-
-
-def _problems(problems: list[Problem] | None) -> list[str]:
-    if problems is None:
-        return ["The editor's diagnostics were not ready, so this edit is unchecked."]
-    listed = [
-        f"line {each.line + 1}: {each.severity}: {shorten(each.message, 300)} ({each.source})"
-        for each in problems
-    ]
-    return ["New problems:", *_first(listed[:MAX_LISTED], len(listed))] if listed else []
-
-
-def _first(listed: list[str], total: int) -> list[str]:
-    return listed + [f"and {total - len(listed):,} more"] * (total > len(listed))
-
-
-def _fates(proposal: Proposal) -> list[str]:
-    said = []
-    for state, fate in _FATES.items():
-        found = [
-            (file, hunk)
-            for file in proposal.files
-            for hunk in file.hunks
-            if state == ("withdrawn" if hunk.state == "pending" else hunk.state)
-        ]
-        if found:
-            listed = [f"  {_where(proposal, *place)}" for place in found[:MAX_LISTED]]
-            said += [f"{fate} ({counted(len(found), 'hunk')}):", *_first(listed, len(found))]
-    return said
-
-
-def _words(proposal: Proposal) -> list[str]:
-    """The developer's reasons and notes, verbatim."""
-    return [f"The developer says: {note}" for note in proposal.notes] + [
-        f"On {_where(proposal, file, hunk)} ({hunk.state}), the developer says: {hunk.note}"
-        for file in proposal.files
-        for hunk in file.hunks
-        if hunk.note
-    ]
-
-
-def _where(proposal: Proposal, file: FileChange, hunk: Hunk) -> str:
-    """By its line in the version that the agent read."""
-    relative = file.path.removeprefix(proposal.caller.roots[0] + os.sep)
-    name = f"{relative} " if len(proposal.files) > 1 else ""
-    line = file.base.line_at(hunk.proposed.start) + 1
-    return f"{name}line {line}: {_gist(hunk.old)} -> {_gist(hunk.proposed.data)}"
-
-
-def _gist(data: bytes) -> str:
-    return '"' + shorten(" ".join(data[:200].decode(errors="ignore").split()), 40) + '"'
+def _on_disk(operation: Operation, now: Snapshot | None) -> OnDisk:
+    if now is None:
+        return OnDisk.UNKNOWN
+    if now.disk.data is None:
+        return OnDisk.LACKS if operation.exists else OnDisk.HAS
+    saved = now.disk.text
+    if saved.reads_as(operation.text) or not operation.pieces:
+        return OnDisk.HAS
+    copies = [replace(piece) for piece in operation.pieces]
+    trail = operation.trail.followed(differences(operation.text, saved), GUESSED)
+    trail = reconciled(trail, copies)
+    pinned = set(trail.marks)
+    on_disk = OnDisk.HAS
+    for piece, copy in zip(operation.pieces, copies, strict=True):
+        there = copy.mark in pinned or (copy.present and survives(trail, saved, copy))
+        if piece.present and not there:
+            return OnDisk.LACKS
+        if there and not piece.present:
+            on_disk = OnDisk.KEEPS_UNDONE
+    return on_disk

@@ -1,108 +1,210 @@
-"""A proposal, its files and hunks, and how they follow the text while they wait."""
+"""A proposal as plain data: its operations, their hunks, and how far the review has come.
 
-import asyncio
-from collections.abc import Awaitable, Collection, Hashable, Iterator
+A hunk's place is fixed in the text that its agent read. The operation's trail leads from there
+to the present text, and each hunk's state is worked out from it.
+"""
+
+import time
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import StrEnum
+from typing import Literal, NamedTuple
 
 from redline.review.calls import Caller
-from redline.review.problems import Problem
-from redline.review.reply import Refusal, Reply
-from redline.review.undo import Step
-from redline.text.change import Change, Shift
+from redline.review.pieces import Piece, reconciled
+from redline.review.problems import Findings
+from redline.review.reply import Refusal
+from redline.text.change import Change
 from redline.text.text import Text
+from redline.text.trail import PINNED, Trail
+from redline.text.words import within_word
 
-State = Literal["pending", "accepted", "rejected", "stale", "withdrawn"]
+Verdict = Literal["rejected", "stale", "withdrawn", "undone"]
+State = Literal["pending", "accepted", Verdict]
+Match = tuple[int, int]
 
 
-@dataclass(slots=True, eq=False)
-class Match:
-    """Where the text that an edit matched is now. Its hunks move and go stale with it."""
-
-    start: int
-    end: int
-    hunks: list["Hunk"] = field(default_factory=list)
+class Kind(StrEnum):
+    MODIFY = "modify"
+    CREATE = "create"
+    MOVE = "move"
+    DELETE = "delete"
 
 
 @dataclass(slots=True, eq=False)
 class Hunk:
-    """One place to decide on."""
+    """One place to decide on, or the creating, moving or deleting of a file."""
 
-    match: Match
-    offset: int  # from the start of the match
+    match: Match  # the text that its edit matched, on all of which it depends
     old: bytes
-    proposed: Change  # in the text that the agent read
+    proposed: Change
+    exact: bytes | None = None  # the new text with the line endings that it must have
     id: int = 0
     state: State = "pending"
+    verdict: Verdict | None = None  # for good, where a state may be taken back
     note: str = ""
 
-    @property
-    def change(self) -> Change:
-        start = self.match.start + self.offset
-        return Change(start, start + len(self.old), self.proposed.data)
+
+class Amendment(NamedTuple):
+    """The developer was shown `base` with the proposal applied, and left it as `text`."""
+
+    base: Text
+    text: Text
+
+
+@dataclass
+class Act:
+    """An accepted creation, move or deletion, with what it takes to undo it."""
+
+    step: int
+    source: str  # where the file was
+    text: Text  # as created or deleted
+    data: bytes | None = None  # the bytes deleted
+    mode: int | None = None
+    folders: tuple[str, ...] = ()  # made for it, deepest first
+    done: bool = False
 
 
 @dataclass(eq=False)
-class FileChange:
-    """The part of a proposal that is in one file."""
+class Operation:
+    """What a proposal does to one file. But for MODIFY, the first hunk is the act itself."""
 
-    path: str
-    spelled: str  # the path as the agent gave it
-    base: Text  # what the agent read
-    matches: list[Match]
-    creates: bool = False
-    deletes: bool = False
-    text: Text = field(init=False)  # what the matches' ranges refer to
-    hunks: list[Hunk] = field(init=False)
-    steps: list[Step] = field(default_factory=list)  # one for each accept
+    kind: Kind
+    origin: str  # the file, when it was proposed
+    spelled: str  # its path as the agent gave it
+    base: Text
+    hunks: list[Hunk]
+    target: str = ""
+    target_spelled: str = ""
+    # A revert knows the very bytes and mode to restore, and the folders to remove.
+    data: bytes | None = None
+    mode: int | None = None
+    prune: tuple[str, ...] = ()
+
+    path: str = field(init=False)  # where the file is now
+    text: Text = field(init=False)
+    exists: bool = field(init=False)
+    trail: Trail = field(init=False)
+    pieces: list[Piece] = field(default_factory=list)
+    act: Act | None = None
+    original: bytes | None = None  # the file before any accept, if its text cannot restore it
     amended: bool = False
     amending_from: dict[str, Text] = field(default_factory=dict)  # by digest
-    written: bool = False  # the last accept went straight to the disk
-    unsaved_because: str | None = None  # "" once saved; None until the last decision
-    problems_before: Awaitable[list[Problem] | None] | None = None
+    draft: Amendment | None = None  # an amendment in progress
+    blocked: Refusal | None = None  # why the last accept failed
+    unconfirmed: bool = False  # the editor was sent an edit, and has not shown what came of it
+    needs_saving: bool = False
+    unsaved_because: str = ""
+    findings: Findings | None = None  # None if nothing checks the file
 
     def __post_init__(self) -> None:
-        self.text = self.base
-        self.hunks = [hunk for match in self.matches for hunk in match.hunks]
+        self.path, self.text, self.trail = self.origin, self.base, Trail(self.base)
+        self.exists = self.kind is not Kind.CREATE
+        self.edits = self.hunks if self.kind is Kind.MODIFY else self.hunks[1:]
+        self._matches = list(dict.fromkeys(hunk.match for hunk in self.edits))
+        self._facts: object = None
+
+    @property
+    def whole(self) -> Hunk | None:
+        """The hunk that creates, moves or deletes the file."""
+        return None if self.kind is Kind.MODIFY else self.hunks[0]
 
     def having(self, state: State) -> list[Hunk]:
         return [hunk for hunk in self.hunks if hunk.state == state]
 
-    def follow(self, text: Text, shift: Shift) -> bool:
-        """Moves on to `text`. Says whether that made a hunk stale."""
-        self.text = text
-        went_stale = False
-        for match in self.matches:
-            distance = shift.of(match.start, match.end)
-            if distance is None:
-                went_stale |= mark(match.hunks, "stale")
+    def change(self, hunk: Hunk) -> Change:
+        """What a pending hunk does to the present text."""
+        if not self.trail.marks or hunk is self.whole:
+            return hunk.proposed
+        start, end, data = hunk.proposed
+        at = self.trail.before(start) if ends_match(hunk) else self.trail.after(start)
+        return Change(at, at + end - start, data)
+
+    def advance(self, trail: Trail, text: Text, *, exists: bool) -> bool:
+        """Moves on to `text`, which `trail` leads to. Says whether a hunk's state changed."""
+        if trail.marks and text.reads_as(self.base):
+            trail = Trail(self.base)
+        self.text, self.exists = text, exists
+        self.trail = reconciled(trail, self.pieces)
+        if self.act:
+            self.act.done = self._is_done(self.act)
+        present = {each for piece in self.pieces if piece.present for each in piece.hunks}
+        damaged, whole = self._damaged(), self._whole_state()
+        facts = present, damaged, whole, exists
+        if facts == self._facts:
+            return False
+        self._facts = facts
+        before = [hunk.state for hunk in self.hunks]
+        for hunk in self.edits:
+            if hunk.id in present and exists:
+                hunk.state = "accepted"
             else:
-                match.start += distance
-                match.end += distance
-        return went_stale
+                intact = exists and hunk.match not in damaged
+                hunk.state = hunk.verdict or ("pending" if intact else "stale")
+        if self.whole:
+            self.whole.state = whole if whole == "accepted" else self.whole.verdict or whole
+        return before != [hunk.state for hunk in self.hunks]
 
-    def land(self, hunks: Collection[Hunk], text: Text) -> None:
-        """Moves on to `text`, in which these hunks are applied. Their siblings stay pending."""
-        self.text = text
-        landed, growth = set(hunks), 0
-        for match in self.matches:
-            match.start += growth
-            inner = 0
-            for hunk in match.hunks:
-                hunk.offset += inner
-                if hunk in landed:
-                    hunk.state = "accepted"
-                    inner += hunk.proposed.growth
-            growth += inner
-            match.end += growth
+    def _is_done(self, act: Act) -> bool:
+        if self.kind is Kind.CREATE:
+            return self.exists and (act.done or self.text.reads_as(act.text))
+        if self.kind is Kind.MOVE:
+            return (
+                self.exists and (self.path == self.target or act.done) and self.path != act.source
+            )
+        return not self.exists
+
+    def _whole_state(self) -> State:
+        if self.act and self.act.done:
+            return "accepted"
+        if self.kind is Kind.CREATE:
+            return "stale" if self.exists else "pending"
+        if self.kind is Kind.DELETE:
+            return "pending" if self.exists and self.text.reads_as(self.base) else "stale"
+        return "pending" if self.exists and self.path != self.target else "stale"
+
+    def _damaged(self) -> set[Match]:
+        """The matches that someone else has changed, or has made part of a longer word."""
+        damaged = set()
+        for at, (start, end, data, by) in self.trail.placed():
+            if by == PINNED:
+                continue
+            index = bisect_left(self._matches, start, key=lambda match: match[1])
+            while index < len(self._matches) and self._matches[index][0] <= end:
+                first, last = match = self._matches[index]
+                if (
+                    first == last
+                    or (start < last and first < end)
+                    or within_word(self.text, at if last == start else at + len(data))
+                ):
+                    damaged.add(match)
+                index += 1
+        return damaged
 
 
-def mark(hunks: Collection[Hunk], state: State) -> bool:
-    """Gives the pending ones their final state. Says whether there were any."""
-    pending = [hunk for hunk in hunks if hunk.state == "pending"]
-    for hunk in pending:
-        hunk.state = state
-    return bool(pending)
+def ends_match(hunk: Hunk) -> bool:
+    """Whether it only adds text at the end of its match, to which it must then stick."""
+    return hunk.match[0] < hunk.match[1] == hunk.proposed.start
+
+
+def number(hunks: Iterable[Hunk], first: int) -> None:
+    for hunk_id, hunk in enumerate(hunks, first):
+        hunk.id = hunk_id
+
+
+def rule(hunks: Iterable[Hunk], verdict: Verdict) -> None:
+    """Ends the hunks that are undecided. Those that are stale stay so."""
+    for hunk in hunks:
+        if hunk.state != "accepted" and not hunk.verdict:
+            hunk.verdict = hunk.state = "stale" if hunk.state == "stale" else verdict
+
+
+class Intent(NamedTuple):
+    """An accept under way. It is stored first, so that the next start can see it through."""
+
+    hunks: list[int]
+    amended: list[str]  # the origins of the operations whose drafts go with it
 
 
 @dataclass(eq=False)
@@ -110,38 +212,48 @@ class Proposal:
     id: str
     caller: Caller
     description: str
-    files: list[FileChange]
-    key: Hashable = None  # equal for identical calls
+    operations: list[Operation]
+    key: str = ""  # equal for identical calls
+    reverts: str = ""  # the proposal that it takes back
     rebased: bool = False
     numbered: bool = False  # the new text seems to carry read's line numbers
+    created: float = field(default_factory=time.time)
+
     automatic: bool = False  # being accepted without the developer, so not shown
-    closing: bool = False  # decided, and its reply is being put together
-    failure: Refusal | None = None
+    steps: int = 0
+    intent: Intent | None = None
     notes: list[str] = field(default_factory=list)
-    waiters: int = 0
-    outcome: "asyncio.Future[Reply]" = field(default_factory=asyncio.Future)
+    failure: Refusal | None = None  # what ended an automatic accept
+    cancelled: bool = False  # while no reviewer had it
+    expired: bool = False
+    closed: bool = False
 
     def __post_init__(self) -> None:
-        for number, hunk in enumerate(self.hunks(), 1):
-            hunk.id = number
+        number(self.hunks(), 1)
 
     def hunks(self) -> Iterator[Hunk]:
-        for file in self.files:
-            yield from file.hunks
+        for operation in self.operations:
+            yield from operation.hunks
+
+    def close(self) -> None:
+        """Nothing in it can be pending again. What is in the text may yet be undone."""
+        self.closed = True
+        for hunk in self.hunks():
+            hunk.verdict = "undone" if hunk.state == "accepted" else hunk.verdict or "stale"
 
     def has(self, state: State) -> bool:
         return any(hunk.state == state for hunk in self.hunks())
 
     @property
     def size(self) -> int:
-        return sum(len(file.hunks) for file in self.files)
+        return sum(len(operation.hunks) for operation in self.operations)
 
     @property
-    def warnings(self) -> list[str]:
-        """What the developer should know before deciding."""
-        said = {
-            "the new text seems to contain line numbers": self.numbered,
-            "rebased from an older version": self.rebased,
-            "partly out of date": self.has("stale"),
-        }
-        return [warning for warning, applies in said.items() if applies]
+    def paths(self) -> list[str]:
+        return paths_of(self.operations)
+
+
+def paths_of(operations: Iterable[Operation]) -> list[str]:
+    """Where the files are, and where they are to go."""
+    ends = (path for each in operations for path in (each.path, each.target) if path)
+    return list(dict.fromkeys(ends))

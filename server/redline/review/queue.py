@@ -1,17 +1,24 @@
-"""The proposals that wait for a decision, kept in step with their files."""
+"""The open proposals, kept in step with their files."""
 
+import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from redline.review.proposal import FileChange, Hunk, Proposal
-from redline.text.change import Change, Shift
+from redline.review.landing import Expected, beaten, expecting, landed
+from redline.review.plan import Plan
+from redline.review.proposal import Hunk, Operation, Proposal
+from redline.review.snapshot import Snapshot
+from redline.review.timeline import Moment, Step, Timeline
+from redline.text.change import Change
 from redline.text.diff import differences, refined
 from redline.text.text import Text
+from redline.text.trail import GUESSED, REPORTED, Trail
 
 
 class Place(NamedTuple):
     proposal: Proposal
-    file: FileChange
+    operation: Operation
     hunk: Hunk
 
 
@@ -20,55 +27,176 @@ class Queue:
         self.proposals: dict[str, Proposal] = {}
         self.trusted: set[str] = set()  # agents whose proposals are accepted without asking
         self.on_change: Callable[[], None] = lambda: None
-        self.on_outcome: Callable[[Proposal], None] = lambda _: None
-        self.on_stale: Callable[[Proposal], None] = lambda _: None
-        self._by_path: dict[str, dict[Proposal, FileChange]] = {}
+        # One of the proposal's files has changed, and perhaps with it the state of a hunk.
+        self.on_followed: Callable[[Proposal, bool], None] = lambda _proposal, _restated: None
+        self._timelines: WeakValueDictionary[str, Timeline] = WeakValueDictionary()
+        self._moments: WeakKeyDictionary[Operation, Moment] = WeakKeyDictionary()
+        self._open: dict[Timeline, dict[Operation, Proposal]] = {}
+        self._expected: dict[Timeline, Expected] = {}
 
     def add(self, proposal: Proposal) -> None:
+        """Its operations follow each change from here on. Their files have been seen."""
         self.proposals[proposal.id] = proposal
-        for file in proposal.files:
-            self._by_path.setdefault(file.path, {})[proposal] = file
+        for operation in proposal.operations:
+            self.catch_up(operation)
+            self._open.setdefault(self._timeline(operation), {})[operation] = proposal
 
     def remove(self, proposal: Proposal) -> None:
+        """From here on, its operations follow only when asked to catch up."""
         del self.proposals[proposal.id]
-        for file in proposal.files:
-            del self._by_path[file.path][proposal]
-            if not self._by_path[file.path]:
-                del self._by_path[file.path]
+        for operation in proposal.operations:
+            timeline = self._timeline(operation)
+            self.forget(operation)
+            del self._open[timeline][operation]
+            if not self._open[timeline]:
+                del self._open[timeline]
 
     @property
     def paths(self) -> list[str]:
-        return list(self._by_path)
+        return [timeline.path for timeline in self._open]
 
     def shown(self) -> list[Proposal]:
         """The proposals that are the developer's to decide, oldest first."""
-        return [each for each in self.proposals.values() if not (each.automatic or each.closing)]
+        shown = (each for each in self.proposals.values() if not each.automatic)
+        return sorted(shown, key=lambda each: each.created)
 
     def places(self, path: str | None = None) -> Iterator[Place]:
         """Their pending hunks, in one file or in all."""
         for proposal in self.shown():
-            for file in proposal.files:
-                if path in (None, file.path):
-                    yield from (Place(proposal, file, hunk) for hunk in file.having("pending"))
+            for operation in proposal.operations:
+                if path in (None, operation.path):
+                    for hunk in operation.having("pending"):
+                        yield Place(proposal, operation, hunk)
+
+    def moment(self, path: str) -> Moment | None:
+        timeline = self._timelines.get(path)
+        return timeline.now() if timeline else None
+
+    def trail_since(self, moment: Moment) -> Trail:
+        """From that moment's text to the file's present one."""
+        assert moment.timeline
+        return self._timelines[moment.timeline.path].followed(Trail(moment.text), moment)
+
+    def path_of(self, operation: Operation) -> str:
+        """Where its file is now, even if it has not caught up."""
+        moment = self._moments.get(operation)
+        return moment.timeline.path if moment and moment.timeline else operation.path
+
+    def pin(self, operation: Operation, moment: Moment) -> None:
+        """The operation has followed its file up to this moment."""
+        self._moments[operation] = moment
+
+    def catch_up(self, operation: Operation) -> bool:
+        """Says whether the state of a hunk changed."""
+        timeline = self._timeline(operation)
+        trail = operation.trail
+        if operation.edits:
+            since = self._moments.get(operation) or Moment(None, 0, operation.text)
+            trail = timeline.followed(trail, since)
+        return self._advance(timeline, operation, trail)
+
+    def expect(self, operation: Operation, plan: Plan, by: str) -> None:
+        """The plan is about to be carried out, on behalf of the author `by`."""
+        expected = expecting(operation, plan, by)
+        if plan.pieces:
+            self._expected[self._timeline(operation)] = expected
+
+    def forget(self, operation: Operation) -> None:
+        """Its edit is no longer on its way."""
+        timeline = self._timeline(operation)
+        if timeline in self._expected and self._expected[timeline].operation is operation:
+            del self._expected[timeline]
+
+    def see(self, snapshot: Snapshot) -> Moment:
+        """The file is followed for as long as the moment, or an operation on it, is kept."""
+        new = Timeline(snapshot.path, snapshot.text, snapshot.exists)
+        timeline = self._timelines.setdefault(snapshot.path, new)
+        self.written(snapshot.path, snapshot.text if snapshot.exists else None)
+        return timeline.now()
+
+    def written(self, path: str, text: Text | None) -> None:
+        """The file now reads `text`, or does not exist."""
+        if timeline := self._timelines.get(path):
+            existed, timeline.exists = timeline.exists, text is not None
+            if text is not None and text is not timeline.text:
+                self.follow(path, text)
+            elif existed != timeline.exists:
+                timeline.add(timeline.text, Step([], REPORTED))
+                self._update(timeline)
 
     def follow(
         self, path: str, text: Text, old: Text | None = None, changes: list[Change] | None = None
     ) -> None:
-        """The file now reads `text`. `changes` lead there from `old`, where that is known."""
-        shifts: dict[Text, Shift] = {}
-        for proposal, file in self._by_path.get(path, {}).items():
-            if file.text is text:
-                continue
-            if file.text not in shifts:
-                shifts[file.text] = _shift(file.text, text, changes if file.text is old else None)
-            if file.follow(text, shifts[file.text]):
-                self.on_stale(proposal)
+        """The file's buffer now reads `text`. `changes` lead there from `old`, if that is known."""
+        timeline = self._timelines.get(path)
+        if timeline is None or text is timeline.text:
+            return
+        before, expected = timeline.text, self._expected.get(timeline)
+        if expected and not text.reads_as(expected.plan.result):
+            expected = None
+        if expected and before.reads_as(expected.plan.snapshot.text):
+            step = Step(expected.plan.changes, expected.by)
+        elif old and changes is not None and old.reads_as(before):
+            step = Step(refined(before, changes), REPORTED)
+        else:
+            step = Step([], GUESSED)
+        # The sizes also disagree when a change joins a CR to an LF.
+        known = before.size + sum(change.growth for change in step.changes) == text.size
+        if known and (step.changes or text.reads_as(before)):
+            timeline.add(text, step)
+        elif timeline in self._open:
+            timeline.add(text, Step(differences(before, text), GUESSED))
+        else:
+            timeline.add(text, None)
+        if expected:
+            del self._expected[timeline]
+        self._update(timeline, expected)
 
+    def renamed(self, old: str, new: str) -> None:
+        """A file, or a folder, has been moved."""
+        for path, timeline in list(self._timelines.items()):
+            # Redline's own move may be announced again, once the old path is known to be empty.
+            if (path == old or path.startswith(old + os.sep)) and (
+                timeline.exists or timeline in self._open
+            ):
+                del self._timelines[path]
+                timeline.path = new + path[len(old) :]
+                if displaced := self._open.pop(self._timelines.get(timeline.path, timeline), None):
+                    self._open.setdefault(timeline, {}).update(displaced)
+                self._timelines[timeline.path] = timeline
+                timeline.add(timeline.text, Step([], REPORTED))
+                self._update(timeline)
+        self.on_change()
 
-def _shift(old: Text, new: Text, changes: list[Change] | None) -> Shift:
-    if changes is not None:
-        shift = Shift(refined(old, changes))
-        # The sizes disagree when a change joins a CR to an LF.
-        if old.size + shift.growth == new.size:
-            return shift
-    return Shift(differences(old, new))
+    def _timeline(self, operation: Operation) -> Timeline:
+        path = self.path_of(operation)
+        return self._timelines.get(path) or self._timelines.setdefault(
+            path, Timeline(path, operation.text, operation.exists)
+        )
+
+    def _advance(self, timeline: Timeline, operation: Operation, trail: Trail) -> bool:
+        self.pin(operation, timeline.now())
+        operation.path = timeline.path
+        return operation.advance(trail, timeline.text, exists=timeline.exists)
+
+    def _update(self, timeline: Timeline, expected: Expected | None = None) -> None:
+        operations = self._open.get(timeline, {})
+        restated, winners = set(), []
+        for operation in operations:
+            had = {piece for piece in operation.pieces if piece.present}
+            operation.unconfirmed = False
+            if expected and expected.operation is operation:
+                changed = self._advance(timeline, operation, landed(expected, timeline.text))
+            else:
+                changed = self.catch_up(operation)
+            if changed:
+                restated.add(operation)
+            if come := [piece for piece in operation.pieces if piece.present and piece not in had]:
+                operation.needs_saving = True
+                winners.append((operation, come))
+        for winner, pieces in winners:
+            rivals = [each for each in operations if each is not winner]
+            if rivals and operations[winner].key:  # What has no call behind it is a take-back.
+                restated.update(beaten(winner, pieces, rivals))
+        for operation, proposal in list(operations.items()):
+            self.on_followed(proposal, operation in restated)

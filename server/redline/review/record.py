@@ -1,28 +1,11 @@
-"""What the history keeps of a proposal. These fields are a stored format."""
+"""What the history keeps of a decided proposal."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from redline.review.reply import Reply
-
-
-class Spot(NamedTuple):
-    """At `offset`, between `left` and `right`, `new` took the place of `old`."""
-
-    offset: int
-    left: str
-    new: str
-    right: str
-    old: str
-
-
-class Undo(NamedTuple):
-    """One step in the form that the history stores."""
-
-    path: str
-    created: bool
-    digest: str  # of the text that the offsets are in
-    spots: list[Spot]
+from redline.review.snapshot import Signature
+from redline.review.undo import Undo
 
 
 @dataclass
@@ -33,19 +16,19 @@ class Record:
     description: str
     paths: list[str]
     reply: Reply
-    final: bool = False  # else `reply` is what holds if the reviewer stops now
     diff: str = ""
     reason: str = ""
-    undo: tuple[Undo, ...] = ()
+    applied: bool = False
+    reverts: str = ""  # the proposal that this one took back, all of it
+    reverted_by: str = ""
+    signatures: dict[str, Signature] = field(default_factory=dict)  # the disk, for `reply`
+    undo: Sequence[Undo] = ()  # loaded only for a revert
 
     def summary(self) -> dict[str, object]:
         """What `redline log --json` and the editor's view show."""
         shown = "id", "time", "agent", "description", "paths", "reason", "diff"
-        fate = {"status": self.reply.status, "revertible": bool(self.undo)}
-        return {name: getattr(self, name) for name in shown} | fate
-
-
-class Ledger(Protocol):
-    def put(self, record: Record) -> None: ...
-
-    def get(self, proposal_id: str) -> Record | None: ...
+        return {name: getattr(self, name) for name in shown} | {
+            "status": self.reply.status,
+            "revertible": self.applied and not self.reverted_by,
+            "reverted": bool(self.reverted_by),
+        }

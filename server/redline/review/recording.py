@@ -1,43 +1,62 @@
 """Makes the history's record of a proposal."""
 
 import time
+from collections.abc import Sequence
 
-from redline.review.proposal import Proposal
+from redline.review.proposal import Kind, Operation, Proposal
 from redline.review.record import Record
 from redline.review.reply import Reply
-from redline.review.undo import undo_of
+from redline.review.snapshot import Signature
+from redline.review.undo import Undo
+from redline.text.change import Change
 from redline.text.unified import unified
 
 MAX_DIFF_BYTES = 40_000
 
 
-def record_of(proposal: Proposal, reply: Reply, *, final: bool) -> Record:
+def record_of(
+    proposal: Proposal, reply: Reply, undo: Sequence[Undo], signatures: dict[str, Signature]
+) -> Record:
     notes = [*proposal.notes, *(hunk.note for hunk in proposal.hunks() if hunk.note)]
+    room = max(200, MAX_DIFF_BYTES // len(proposal.operations))
+    shown = proposal.operations[: MAX_DIFF_BYTES // room]
+    said = [line for operation in shown for line in _diff(operation, room)]
+    if len(shown) < len(proposal.operations):
+        said.append("…")
     return Record(
         proposal.id,
         time.time(),
         proposal.caller.agent,
         proposal.description,
-        [file.path for file in proposal.files],
+        proposal.paths,
         reply,
-        final,
-        _diff(proposal) if final or proposal.has("accepted") else "",
+        "\n".join(said),
         "\n".join(notes),
-        tuple(
-            undo_of(file.path, file.creates, step) for file in proposal.files for step in file.steps
-        ),
+        bool(undo),
+        proposal.reverts if reply.status == "accepted" else "",
+        signatures=signatures,
+        undo=undo,
     )
 
 
-def _diff(proposal: Proposal) -> str:
+def _diff(operation: Operation, room: int) -> list[str]:
     """What landed, then what did not."""
+    pieces = sorted(piece.mark.change for piece in operation.pieces if piece.present)
+    left = [hunk.proposed for hunk in operation.edits if hunk.state != "accepted"]
+    parts = {"applied": pieces, "not applied": left}
     said = []
-    room = MAX_DIFF_BYTES // len(proposal.files)
-    for file in proposal.files:
-        parts = [("applied", step.before, step.changes) for step in file.steps]
-        if left := [hunk.proposed for hunk in file.hunks if hunk.state != "accepted"]:
-            parts.append(("not applied", file.base, left))
-        for fate, text, changes in parts:
-            diff = unified(text, changes, room // len(parts))
-            said += [f"--- {file.path} ({fate})", diff.text, *([] if diff.complete else ["…"])]
-    return "\n".join(said)
+    if whole := operation.whole:
+        fate = "applied" if whole.state == "accepted" else "not applied"
+        if operation.kind is Kind.MOVE:
+            said.append(f"--- {operation.origin} moved to {operation.target} ({fate})")
+        elif operation.kind is Kind.CREATE and operation.act and whole.state == "accepted":
+            parts = {fate: [Change(0, 0, operation.act.text.lf())]}
+        else:
+            parts = {fate: [whole.proposed]}
+    for fate, changes in parts.items():
+        if changes:
+            diff = unified(operation.base, changes, room // sum(map(bool, parts.values())))
+            said += f"--- {operation.path} ({fate})", diff.text
+            if not diff.complete:
+                said.append("…")
+    return said

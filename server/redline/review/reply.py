@@ -1,6 +1,7 @@
 """The answer to an agent's call, and the refusal that any layer may raise."""
 
 import json
+import logging
 import re
 from dataclasses import dataclass, field
 from typing import Literal
@@ -18,6 +19,7 @@ Code = Literal[
     "invalid_request",
     "unknown_proposal",
     "file_not_found",
+    "file_exists",
     "not_text",
     "read_only",
     "too_large",
@@ -27,6 +29,7 @@ Code = Literal[
     "outside_workspace",
     "excluded",
     "no_editor",
+    "internal_error",
 ]
 Fields = dict[str, str | int]
 
@@ -63,10 +66,28 @@ def counted(count: int, noun: str) -> str:
 
 
 class Refusal(Exception):
-    """A call that cannot go ahead. The message says what to do next."""
+    """A call that cannot go ahead. The message tells the agent what to do next."""
 
     def __init__(self, code: Code, message: str, **fields: str | int) -> None:
         super().__init__(message)
         self.code: Code = code
         self.message = message
         self.reply = Reply("refused", {"code": code, **fields}, message)
+        self.path = self.cause = ""
+
+    def about(self, path: str, cause: str = "") -> "Refusal":
+        """Names the file and, where the code does not say enough, the cause for a person."""
+        self.path, self.cause = path, cause or self.cause
+        return self
+
+
+def as_refusal(error: Exception) -> Refusal:
+    """A fault of Redline's own must still end in an answer, which owns up to it."""
+    if isinstance(error, Refusal):
+        return error
+    logging.getLogger(__name__).error("unexpected error", exc_info=error)
+    return Refusal(
+        "internal_error",
+        f"Redline met a fault of its own ({type(error).__name__}); its log has the details. Tell "
+        "the developer, and read the file to see what it holds now.",
+    )

@@ -1,71 +1,84 @@
 """What the review needs from an editor or a terminal."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Collection
+from typing import NamedTuple, Protocol
 
 from redline.review.calls import Caller
+from redline.review.plan import Plan
 from redline.review.problems import Problem
-from redline.review.queue import Queue
+from redline.review.reply import Refusal
 from redline.review.settings import Settings
 from redline.review.snapshot import Snapshot
-from redline.text.change import Change
 from redline.text.text import Text
 
 
-@dataclass(eq=False)
-class Plan:
-    """What one accept does to one file."""
+class Unconfirmed(Refusal):
+    """The editor was sent an edit, and may yet turn out to have made it."""
 
-    snapshot: Snapshot
-    changes: list[Change]  # trimmed, with LF line breaks
-    on_landed: Callable[["Plan"], None]
-    deletes: bool = False
 
-    @cached_property
-    def edits(self) -> list[Change]:
-        """The changes as they are inserted, with the file's line ending."""
-        return self.snapshot.text.with_eol(self.changes)
+class Standing(NamedTuple):
+    """How good a place a window is to review some files in."""
 
-    @cached_property
-    def result(self) -> Text:
-        return self.snapshot.text.replace(self.edits)
+    unsaved: list[str]
+    shown: int = 0
+    focused_at: float = 0
+
+
+class Rules(Protocol):
+    """Which files agents may reach. The methods look at the disk, so they run in a thread."""
+
+    settings: Settings
+    folders: tuple[str, ...]
+
+    def admit(self, spelled: str, caller: Caller) -> str:
+        """The one name of the file at this path. Refuses if the caller may not reach it."""
+
+    def serves(self, path: str) -> bool: ...
+
+    def is_link(self, spelled: str) -> bool: ...
+
+    def auto_accepts(self, spelled: str, path: str, *, trusted: bool) -> bool: ...
+
+    def name(self, path: str) -> str:
+        """The file as the developer knows it."""
 
 
 class Reviewer(Protocol):
-    """Any method may raise a `Refusal`. Paths are those that `admit` returned."""
+    """It tells the queue of each change that it makes or hears of. Paths are admitted ones."""
 
-    queue: Queue
-    settings: Settings
+    @property
+    def rules(self) -> Rules: ...
 
-    def admit(self, spelled: str, caller: Caller) -> str:
-        """The one name of the file at this path, if the caller may reach it."""
+    async def snapshots(
+        self, paths: Collection[str], *, load: Collection[str], checking: bool = False
+    ) -> dict[str, Snapshot | Refusal]:
+        """Each text with every keystroke so far, checked against the disk.
 
-    def auto_accepts(self, spelled: str, path: str, agent: str) -> bool: ...
+        An editor opens the files in `load`. If `checking`, it gets its checkers ready for them.
+        """
 
-    def has_unsaved(self, path: str) -> bool: ...
+    async def glance(self, paths: Collection[str], *, lazily: bool) -> dict[str, Snapshot]:
+        """Without asking the editor or waiting for it. What cannot be told is left out.
 
-    def number(self, path: str) -> int:
-        """The editor's version of the document, or 0."""
-
-    async def snapshot(self, path: str) -> Snapshot:
-        """The current text, checked against the disk. The queue has followed it."""
-
-    def check(self, snapshot: Snapshot, changes: list[Change], starts: list[int]) -> None:
-        """Refuses changes that the file cannot take. Their matches begin at `starts`."""
+        `lazily` trusts a file's size and times, which is enough for previews.
+        """
 
     async def apply(self, plans: list[Plan], label: str) -> None:
-        """Calls `on_landed` for each plan seen to land. If a text has moved on, none does."""
+        """Lands the plans, or none if a text has moved on. A refusal may come after some."""
 
-    async def save(self, path: str) -> str:
-        """Saves as the settings allow. Returns why the file is not saved, or ""."""
+    async def save(self, path: str, without: Callable[[], Text | None]) -> str:
+        """Saves as the settings allow. Returns why the file is not saved, or "".
+
+        `without` gives what the text would be without the edits that were just accepted.
+        """
 
     def problems(self, path: str, *, fresh: bool) -> Awaitable[list[Problem] | None] | None:
         """None if nothing checks the file. Resolves to None if the checker was not ready."""
 
+    async def standing(self, paths: list[str]) -> Standing: ...
+
+    async def present(self) -> None:
+        """Returns once the developer's window has shown a sign of life."""
+
     def tell(self, message: str) -> None:
         """Shows the developer a warning."""
-
-    def poll(self) -> None:
-        """Has the queue follow files that changed on disk."""

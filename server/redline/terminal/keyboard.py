@@ -37,10 +37,11 @@ class Keyboard:
         except (KeyboardInterrupt, EOFError):
             return None
 
-    async def edit(self, content: bytes, suffix: str) -> bytes | None:
-        """The content as saved in the developer's editor, or None if it was not saved."""
-        with self._input.detach(), self._input.cooked_mode():
-            try:
-                return await asyncio.to_thread(click.edit, content, extension=suffix)
-            except click.ClickException:
-                return None
+    async def edit(self, path: str) -> None:
+        """Returns once the developer's editor has ended, however it did."""
+        with (
+            self._input.detach(),
+            self._input.cooked_mode(),
+            contextlib.suppress(click.ClickException),
+        ):
+            await asyncio.to_thread(click.edit, filename=path)

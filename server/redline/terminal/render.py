@@ -2,6 +2,9 @@
 
 from rich.text import Text
 
+from redline.review.notices import Namer, warnings
+from redline.review.plan import present_text
+from redline.review.proposal import Kind
 from redline.review.queue import Place
 from redline.review.reply import counted
 from redline.text.preview import Span, preview
@@ -30,25 +33,31 @@ KEYS = {
 }
 
 
-def hunk(place: Place, name: str, waiting: int) -> Text:
-    proposal, file, shown = place
-    view = preview(file.text, shown.change)
+def hunk(place: Place, name: Namer, waiting: int) -> Text:
+    proposal, operation, shown = place
+    text = present_text(operation)
+    view = preview(text, operation.change(shown))
+    if shown is not operation.whole:
+        where = f":{view.line + 1}"
+    elif operation.target:
+        where = f" (move to {visible(name(operation.target))})"
+    else:
+        where = " (new file)" if operation.kind is Kind.CREATE else " (to be deleted)"
     out = Text.assemble(
         "\n",
         (proposal.caller.agent, "bold cyan"),
         f"  {proposal.description}" if proposal.description else "",
         (f"  [{counted(waiting, 'proposal')} waiting]\n", "dim"),
-        (visible(name), "bold"),
-        " (new file)" if file.creates else " (deleted)" if file.deletes else f":{view.line + 1}",
+        (visible(name(operation.path)), "bold"),
+        where,
         (f"  hunk {shown.id} of {proposal.size}\n", "dim"),
     )
-    for warning in proposal.warnings:
+    for warning in warnings(proposal, name):
         out.append(f"Warning: {warning}\n", "bold yellow")
     after = view.line + len(view.removed)
     width = len(str(after + CONTEXT_LINES))
 
     def context(first: int, end: int) -> None:
-        text = file.text
         for line in range(max(0, first), min(end, text.line_count)):
             start = text.line_start(line)
             stop = text.character_start(min(text.line_end(line), start + CONTEXT_BYTES))
@@ -60,12 +69,14 @@ def hunk(place: Place, name: str, waiting: int) -> Text:
             out.append(span.text, f"reverse {colour}" if span.stressed else colour)
         out.append("\n")
 
-    context(view.line - CONTEXT_LINES, view.line)
+    if shown is not operation.whole:
+        context(view.line - CONTEXT_LINES, view.line)
     for number, spans in enumerate(view.removed, view.line + 1):
         changed(str(number), "-", spans, "red")
     for spans in view.added:
         changed("", "+", spans, "green")
-    context(after, after + CONTEXT_LINES)
+    if shown is not operation.whole:
+        context(after, after + CONTEXT_LINES)
     more = "  [a] accept all  [d] reject all" if proposal.size > 1 else ""
     out.append(f"[y] accept  [n] reject  [r] reject with a reason{more}  [?] more", "bold")
     return out

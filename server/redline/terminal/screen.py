@@ -1,23 +1,19 @@
 """Shows one hunk at a time, and turns keys into decisions."""
 
 import asyncio
-import contextlib
-import os
 import time
 
 from rich.console import Console
 from rich.text import Text as Styled
 
-from redline.review.applying import Choice
+from redline.review.accept import Choice
+from redline.review.context import Context
 from redline.review.decisions import Decisions
-from redline.review.planning import Amendment, proposed_text
 from redline.review.queue import Place
 from redline.terminal import render
+from redline.terminal.amending import amend
 from redline.terminal.keyboard import INTERRUPT, Keyboard
-from redline.text.text import Text
 from redline.text.visible import visible
-from redline.workspace.paths import relative
-from redline.workspace.writer import keep_copy
 
 # When one hunk takes the place of another unasked, a key this soon was meant for the old one.
 SETTLE_SECONDS = 0.5
@@ -25,11 +21,10 @@ _ACCEPTING, _REJECTING, _WORDED, _WHOLE, _FILE = "yafmM", "ndxrR", "rRmM", "adRM
 
 
 class Screen:
-    def __init__(self, console: Console, decisions: Decisions, folder: str) -> None:
+    def __init__(self, console: Console, context: Context, decisions: Decisions) -> None:
         self._console = console
         self._decisions = decisions
-        self._queue = decisions.queue
-        self._folder = folder
+        self._context, self._queue = context, context.queue
         self._keyboard = Keyboard()
         # A key with the hunk that was on the screen, or "" when the queue has changed.
         self._events: asyncio.Queue[tuple[str, Place | None]] = asyncio.Queue()
@@ -40,6 +35,7 @@ class Screen:
 
     async def run(self) -> None:
         with self._keyboard.listening(self._pressed):
+            self._draw(asked=False)
             while (event := await self._events.get())[0] not in ("q", INTERRUPT):
                 key, place = event
                 if key:
@@ -56,7 +52,7 @@ class Screen:
 
     def _draw(self, *, asked: bool) -> None:
         last = self._place
-        if last and last.hunk.state == "pending":
+        if last and self._is_open(last):
             return
         places = list(self._queue.places())
         later = (
@@ -64,28 +60,31 @@ class Screen:
         )
         if last and last.hunk.state in ("stale", "withdrawn"):
             self._say(f"That hunk is now {last.hunk.state}.")
-        if last and not asked:
-            self._deaf_until = time.monotonic() + SETTLE_SECONDS * bool(places)
+        if last and places and not asked:
+            self._deaf_until = time.monotonic() + SETTLE_SECONDS
         self._show(next(later, places[0] if places else None))
+
+    def _is_open(self, place: Place) -> bool:
+        return place.hunk.state == "pending" and place.proposal.id in self._queue.proposals
 
     def _show(self, place: Place | None) -> None:
         self._place = place
         if place:
-            name = relative(place.file.path, self._folder)
+            name = self._context.reviewer.rules.name
             self._console.print(render.hunk(place, name, len(self._queue.shown())))
 
     async def _act(self, key: str, place: Place | None) -> None:
         if key == "s":
             self._queue.trusted.clear()
             self._say("Every agent's edits are reviewed again.")
-        elif place is None or place.hunk.state != "pending":
+        elif place is None or not self._is_open(place):
             return
         elif key in _ACCEPTING + _REJECTING:
             await self._decide(place, key)
         elif key in "jk" and place in (places := list(self._queue.places())):
             self._show(places[(places.index(place) + (1 if key == "j" else -1)) % len(places)])
         elif key == "e":
-            await self._amend(place)
+            await amend(self._context, self._decisions, self._keyboard, place)
         elif key == "t":
             self._queue.trusted.add(place.proposal.caller.agent)
             self._say(f"Accepting new edits from {place.proposal.caller.agent}. Press s to stop.")
@@ -99,23 +98,9 @@ class Screen:
         if note is None:
             return self._show(place)
         hunks = None if key in _WHOLE + _FILE else frozenset([place.hunk.id])
-        choice = Choice(hunks, place.file.path if key in _FILE else None, note)
+        choice = Choice(hunks, place.operation.path if key in _FILE else None, note)
         decide = self._decisions.accept if accepting else self._decisions.reject
         await decide(place.proposal, choice)
-
-    async def _amend(self, place: Place) -> None:
-        base, path = place.file.text, place.file.path
-        edited = await self._keyboard.edit(
-            proposed_text(place.file).raw(), os.path.splitext(path)[1]
-        )
-        if edited is None:
-            return self._say("The amendment was not saved, so nothing was applied.")
-        with contextlib.suppress(UnicodeError):
-            amendment = Amendment(base, Text.of(edited.decode("utf-8-sig")))
-            choice = Choice(path=path, amendments={path: amendment})
-            if await self._decisions.accept(place.proposal, choice):
-                return
-        self._say(f"Your amendment was not applied. It is in {keep_copy(path, edited)}")
 
     def _say(self, message: str) -> None:
         self._console.print(Styled(visible(message), "yellow"))

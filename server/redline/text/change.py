@@ -3,7 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Change(NamedTuple):
@@ -59,3 +61,26 @@ def coalesce(changes: Iterable[Change]) -> list[Change]:
         else Change(run[0].start, run[-1].end, b"".join(change.data for change in run))
         for run in runs
     ]
+
+
+def spliced(data: bytes, changes: Iterable[Change], base: int = 0) -> bytes:
+    """`data`, which starts at the offset `base`, with the changes made."""
+    parts: list[bytes] = []
+    at = 0
+    for start, end, new in changes:
+        parts += data[at : start - base], new
+        at = end - base
+    return b"".join([*parts, data[at:]])
+
+
+def clusters(spans: Iterable[tuple[int, int, T]]) -> list[tuple[int, int, list[T]]]:
+    """Gathers items whose ranges overlap or touch, and gives each group's range."""
+    found: list[tuple[int, int, list[T]]] = []
+    for start, end, item in sorted(spans, key=lambda span: span[:2]):
+        if found and start <= found[-1][1]:
+            first, last, items = found[-1]
+            items.append(item)
+            found[-1] = first, max(last, end), items
+        else:
+            found.append((start, end, [item]))
+    return found

@@ -96,3 +96,24 @@ def refined(old: Text, changes: list[Change]) -> list[Change]:
         elif change.growth:
             fine.append(change)
     return fine
+
+
+def reach(text: Text, change: Change) -> tuple[int, int]:
+    """Where else a diff could have put the change: lines added or removed slide over equal ones."""
+    start, end, data = change
+    lines = data or text.slice(start, end)
+    if (data and start < end) or b"\n" not in lines:
+        return start, end
+    size = 256
+    while True:
+        above = text.slice(max(0, start - size), start)
+        below = text.slice(end, min(text.size, end + size))
+        up = shared_ends(above[::-1], (above + lines)[::-1])[0]
+        down = shared_ends(below, lines + below)[0]
+        if max(up, down) < size:
+            break
+        size *= 16
+    top = text.line_at(start - up)
+    if text.line_start(top) < start - up:
+        top += 1
+    return min(start, text.line_start(top)), max(end, text.line_start(text.line_at(end + down)))

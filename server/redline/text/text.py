@@ -155,6 +155,14 @@ class Text:
         spanned = self.chunks[first : bisect_left(self.offsets, end)]
         return b"".join([chunk.lf for chunk in spanned])[start - base : end - base]
 
+    def raw_slice(self, start: int, end: int) -> bytes:
+        """As `slice`, with the real line endings."""
+        (first, left), (last, right) = self._locate_raw(start), self._locate_raw(end)
+        if first == last:
+            return self.chunks[first].raw[left:right]
+        between = [chunk.raw for chunk in self.chunks[first + 1 : last]]
+        return b"".join([self.chunks[first].raw[left:], *between, self.chunks[last].raw[:right]])
+
     def character_start(self, offset: int) -> int:
         """The nearest offset at or before this one that is in the text and between characters."""
         offset = max(0, min(offset, self.size))

@@ -4,8 +4,15 @@ import re
 from itertools import accumulate
 
 from redline.text.align import Block, blocks
+from redline.text.text import Text
 
 _TOKEN = re.compile(r"[A-Za-z0-9_À-ÖØ-öø-ɏͰ-ԯ]+|[ \t]+|.", re.DOTALL)
+_WITHIN_WORD = re.compile(rb"[\w\x80-\xff]{2}")
+
+
+def within_word(text: Text, offset: int) -> bool:
+    """Whether the characters on both sides of the offset belong to one word."""
+    return offset > 0 and bool(_WITHIN_WORD.fullmatch(text.slice(offset - 1, offset + 1)))
 
 
 def tokens(string: str) -> list[str]:

@@ -1,70 +1,71 @@
-"""A file as it is on disk: its bytes, its text, and the bytes that an edit would give it."""
+"""Looks at one file on disk. Everything here may block."""
 
-import codecs
 import os
-import re
 import stat
-from collections.abc import Sequence
-from functools import cached_property
-
-import webencodings
 
 from redline.review.limits import MAX_FILE_BYTES
 from redline.review.reply import Refusal
-from redline.text.change import Change
-from redline.text.text import Text, to_str
-from redline.text.visible import code_point
-
-_BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_REPLACED = re.compile("\ufffd+")
-_UNDECODED = re.compile("[\ufffd\udc80-\udcff]+")
-# People mean the wider sets by these names. Latin-1, though, is not cp1252 to an editor.
-_AS_ON_THE_WEB = ("shift_jis", "euc-kr", "gbk", "utf-16le")
-BINARY_SNIFF_BYTES = 8_000
-
-Signature = tuple[int, ...] | None
+from redline.review.snapshot import Signature
 
 
-def encoding_named(name: str) -> webencodings.Encoding:
-    """By its WHATWG or Python name. Raises LookupError for anything else."""
-    found = webencodings.lookup(name)
-    if found and found.name in _AS_ON_THE_WEB:
-        return found
+def status_of(path: str) -> os.stat_result | None:
+    """None if there is no such file, which is not the same as one that cannot be read."""
     try:
-        "a".encode(name)  # Unlike a look-up, this refuses codecs such as rot13.
-    except LookupError:
-        if found:
-            return found
-        raise
-    return webencodings.Encoding(name, codecs.lookup(name))
-
-
-def signature(path: str) -> Signature:
-    """A cheap sign that a file has changed. Only its content shows that it has not."""
-    try:
-        status = os.stat(path)
-    except OSError:
+        return os.stat(path)
+    except FileNotFoundError:
         return None
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
+def signature(status: os.stat_result | None) -> Signature:
+    if status is None:
+        return ()
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def read_bytes(path: str) -> bytes | None:
     """None if there is no such file."""
+    if (status := status_of(path)) is None:
+        return None
+    if not stat.S_ISREG(status.st_mode):  # Opening a pipe would block.
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device, pipe or socket"
+        raise Refusal("not_text", f"{path} is {kind}. Send the path of a text file.")
+    if status.st_size > MAX_FILE_BYTES:
+        raise too_large(path)
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would block.
-            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device, pipe or socket"
-            raise Refusal("not_text", f"{path} is {kind}. Send the path of a text file.")
-        if status.st_size > MAX_FILE_BYTES:
-            raise too_large(path)
         with open(path, "rb", buffering=0) as file:
             return file.readall()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise Refusal(
-            "file_not_found", f"{path} cannot be read: {error.strerror}. Check the path."
-        ) from None
+        raise _unreadable(path, error) from None
+
+
+def missing_folders(path: str) -> tuple[str, ...]:
+    """Those above the path, deepest first."""
+    missing = []
+    while not os.path.exists(parent := os.path.dirname(path)) and parent != path:
+        missing.append(path := parent)
+    return tuple(missing)
+
+
+def nearest_existing(path: str) -> str:
+    if os.path.exists(path):
+        return path
+    return os.path.dirname((path, *missing_folders(path))[-1])
+
+
+def unwritable(path: str) -> str:
+    """The file, or the folder that it would go in, if that takes no write.
+
+    A rename would get past a read-only file, and root gets past `os.access`.
+    """
+    existing = nearest_existing(path)
+    status = status_of(existing)
+    return (
+        "" if not status or (status.st_mode & 0o222 and os.access(existing, os.W_OK)) else existing
+    )
 
 
 def too_large(path: str) -> Refusal:
@@ -73,118 +74,5 @@ def too_large(path: str) -> Refusal:
     )
 
 
-def require_text(path: str, text: Text) -> None:
-    if b"\0" in text.slice(0, min(text.size, BINARY_SNIFF_BYTES)):
-        raise Refusal(
-            "not_text",
-            f"{path} holds NUL bytes, so it is binary, or UTF-16 without a byte order mark. "
-            "Redline handles text only; leave this file to the developer.",
-        )
-
-
-class DiskFile:
-    def __init__(self, data: bytes | None, encoding: str) -> None:
-        self.data = data
-        self.configured = encoding
-        self._bom = next((bom for bom in _BOMS if (data or b"").startswith(bom)), b"")
-
-    @cached_property
-    def _fallback(self) -> webencodings.Encoding:
-        try:
-            return encoding_named(self.configured)
-        except LookupError:
-            raise Refusal(
-                "encoding",
-                f"Redline does not know the encoding {self.configured}. Leave this file to the "
-                "developer.",
-            ) from None
-
-    def _decode(self, errors: str) -> str:
-        return str(webencodings.decode(self.data or b"", self._fallback, errors)[0])
-
-    @cached_property
-    def _codec(self) -> codecs.CodecInfo:
-        encoding = webencodings.decode(self._bom, self._fallback)[1]
-        return codecs.lookup(encoding.codec_info.name)
-
-    @cached_property
-    def text(self) -> Text:
-        """As an editor shows it: U+FFFD stands for bytes that do not decode."""
-        return Text.of(self._decode("replace"))
-
-    @cached_property
-    def lossy(self) -> bool:
-        """Whether `text` lacks some of the bytes."""
-        replaced = "\ufffd".encode()
-        if not any(replaced in chunk.lf for chunk in self.text.chunks):
-            return False
-        try:
-            self._decode("strict")
-        except UnicodeError:
-            return True
-        return False
-
-    def check_encodable(self, changes: Sequence[Change]) -> None:
-        new = to_str(b"".join({change.data for change in changes}))
-        try:
-            self._codec.encode(new)
-        except UnicodeEncodeError as error:
-            raise Refusal(
-                "encoding",
-                f"The file is in {self._codec.name}, which cannot hold "
-                f"{code_point(new[error.start])}. Use an escape sequence or other characters.",
-            ) from None
-
-    def check_ascii(self, changes: Sequence[Change], starts: Sequence[int]) -> None:
-        """Where the encoding is unknown, only ASCII is sure to mean what it seems to."""
-        text = self.text
-        if not all(data.isascii() and text.slice(a, b).isascii() for a, b, data in changes):
-            raise self._undecodable("only ASCII text can be added or removed")
-        for start in (*starts, *(change.start for change in changes)):
-            if start and not text.slice(start - 1, start).isascii():
-                raise self._undecodable(
-                    f"what follows the non-ASCII byte on line {text.line_at(start) + 1} may be "
-                    "half a character. Start the match and the change elsewhere"
-                )
-
-    def edited(self, edits: Sequence[Change], result: Text) -> "DiskFile":
-        """The file whose text is `result`, with every byte outside `edits` as it was."""
-        if self._codec.name == "utf-8" and not self.lossy:
-            edited = DiskFile(self._bom + result.raw(), self.configured)
-            if edited._bom == self._bom:  # Else the text's first character has become a mark.
-                edited.text, edited.lossy = result, False
-            return edited
-        try:
-            edited = DiskFile(self._spliced(edits), self.configured)
-            if edited.text.raw_digest == result.raw_digest:
-                return edited
-        except UnicodeError:
-            pass
-        raise Refusal(
-            "encoding",
-            f"In {self._codec.name}, this edit would alter the bytes around it. Change whole "
-            "lines instead, or ask the developer to make it.",
-        )
-
-    def _spliced(self, edits: Sequence[Change]) -> bytes:
-        """Encodes kept text only to measure it: some characters have two spellings."""
-        data, raw = self.data or b"", self.text.raw()
-        undecoded = iter(_UNDECODED.findall(self._decode("surrogateescape")))
-        edges = self.text.raw_offsets(edge for start, end, _ in edits for edge in (start, end))
-        cuts, at = [len(self._bom)], 0
-        for edge in edges:
-            exact = _REPLACED.sub(lambda run: next(undecoded, run[0]), to_str(raw[at:edge]))
-            cuts.append(cuts[-1] + len(self._codec.encode(exact, "surrogateescape")[0]))
-            at = edge
-        pieces = [self._bom]
-        for index, edit in enumerate(edits):
-            kept = data[cuts[2 * index] : cuts[2 * index + 1]]
-            pieces += kept, self._codec.encode(to_str(edit.data))[0]
-        return b"".join([*pieces, data[cuts[-1] :]])
-
-    def _undecodable(self, limit: str) -> Refusal:
-        return Refusal(
-            "encoding",
-            f"The file is not valid {self._codec.name}, so {limit}. Or ask the developer to set "
-            "its encoding (files.encoding, or redline review --encoding).",
-        )
+def _unreadable(path: str, error: OSError) -> Refusal:
+    return Refusal("file_not_found", f"{path} cannot be read: {error.strerror}. Check the path.")

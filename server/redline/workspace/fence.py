@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -51,22 +52,42 @@ def in_project(spelled: str, caller: Caller) -> str:
     return path
 
 
-def admit(spelled: str, caller: Caller, folders: Folders, settings: Settings) -> str:
-    path = in_project(spelled, caller)
-    if not holders(path, folders):
-        raise no_editor(path)
-    if (
-        within(path, _real_home(home()))
-        or _denies(settings.exclude, spelled, path, folders + _parents(folders))
-        or _denies(settings.workspace_exclude, spelled, path, folders)
-        or _denies(tuple(caller.exclude), spelled, path, tuple(caller.roots))
-    ):
-        raise Refusal(
-            "excluded",
-            f"The developer has put {spelled} off limits to agents. Do not reach it another "
-            "way; ask them for what you need.",
-        )
-    return path
+@dataclass
+class Fence:
+    folders: Folders
+    settings: Settings
+
+    def admit(self, spelled: str, caller: Caller) -> str:
+        folders, settings = self.folders, self.settings
+        path = in_project(spelled, caller)
+        if not self.serves(path):
+            raise no_editor(path).about(path, "is no longer in this window's folders")
+        if (
+            within(path, _real_home(home()))
+            or _denies(settings.exclude, spelled, path, folders + _parents(folders))
+            or _denies(settings.workspace_exclude, spelled, path, folders)
+            or _denies(tuple(caller.exclude), spelled, path, tuple(caller.roots))
+        ):
+            raise Refusal(
+                "excluded",
+                f"The developer has put {spelled} off limits to agents. Do not reach it another "
+                "way; ask them for what you need.",
+            ).about(path)
+        return path
+
+    def serves(self, path: str) -> bool:
+        return bool(holders(path, self.folders))
+
+    def is_link(self, spelled: str) -> bool:
+        return os.path.islink(spelled)
+
+    def auto_accepts(self, spelled: str, path: str, *, trusted: bool) -> bool:
+        wanted = trusted or matches(self.settings.auto_accept, path, self.folders)
+        return wanted and not always_reviewed(spelled, path, self.folders)
+
+    def name(self, path: str) -> str:
+        folder = next(iter(holders(path, self.folders)), os.path.dirname(path))
+        return relative(path, folder)
 
 
 def always_reviewed(spelled: str, path: str, folders: Folders) -> bool:

@@ -4,20 +4,19 @@ import contextlib
 import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 
 from redline.review.reply import Refusal
-from redline.workspace.disk import read_bytes
-from redline.workspace.home import private_folder
+from redline.text.align import shared_ends
+from redline.workspace.disk import nearest_existing, read_bytes, unwritable
+from redline.workspace.home import home, private_folder
 
 RECOVERY = "recovery"
+_NEW = ".new"
 
 
 def require_writable(path: str) -> None:
-    """A rename would get past a read-only file, and root gets past `os.access`."""
-    existing = _nearest_existing(path)
-    if not (os.stat(existing).st_mode & 0o222 and os.access(existing, os.W_OK)):
+    if existing := unwritable(path):
         raise Refusal(
             "read_only", f"{existing} is read-only. Ask the developer to make it writable."
         )
@@ -25,20 +24,25 @@ def require_writable(path: str) -> None:
 
 def keep_copy(path: str, data: bytes) -> str:
     """Puts the data in the recovery folder, named after the file. Returns where."""
-    name = os.path.basename(path)[-50:]
-    descriptor, copy = tempfile.mkstemp(f"-{name}", "", private_folder(RECOVERY))
+    return write_copy(recovery_path(path), data)
+
+
+def recovery_path(path: str, tag: str = "") -> str:
+    name = f"{tag or os.urandom(4).hex()}-{os.path.basename(path)[-50:]}"
+    return os.path.join(home(), RECOVERY, name)
+
+
+def write_copy(copy: str, data: bytes) -> str:
+    private_folder(RECOVERY)
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(copy)
+    descriptor = _create(copy, 0o600)
     try:
         _fill(descriptor, data)
     except OSError:
         os.unlink(copy)
         raise
     return copy
-
-
-def _nearest_existing(path: str) -> str:
-    while not os.path.exists(path) and path != os.path.dirname(path):
-        path = os.path.dirname(path)
-    return path
 
 
 class Write:
@@ -48,16 +52,20 @@ class Write:
     find out that one of its files will fail before it touches any.
     """
 
-    def __init__(self, path: str, old: bytes | None, new: bytes | None) -> None:
-        self._path = path
-        self._old = old
-        self._new = new
-        self._temporary = ""
-        self._backup = ""
+    def __init__(
+        self, path: str, old: bytes | None, new: bytes | None, mode: int | None = None
+    ) -> None:
+        self.path = path
+        self._old, self._new, self._mode = old, new, mode
+        # Both are named ahead, so that they can be found after a crash. One is used at most.
+        folder = nearest_existing(os.path.dirname(path))
+        self.temporary = os.path.join(folder, f".redline-{os.urandom(6).hex()}.tmp")
+        self.backup = recovery_path(path)
+        self._leftovers: list[str] = []
 
     def __enter__(self) -> "Write":
         try:
-            with self._refusing():
+            with _refusing(self.path):
                 self._stage()
         except Refusal:
             self.__exit__()
@@ -65,78 +73,111 @@ class Write:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for leftover in filter(None, (self._temporary, self._backup)):
+        for leftover in self._leftovers:
             with contextlib.suppress(OSError):
                 os.unlink(leftover)
 
     def is_current(self) -> bool:
-        return read_bytes(self._path) == self._old
+        return read_bytes(self.path) == self._old
 
     def commit(self) -> None:
-        with self._refusing():
+        with _refusing(self.path):
             if self._new is None:
-                os.unlink(self._path)
-            elif self._backup:
+                os.unlink(self.path)
+            elif self.backup in self._leftovers:
                 self._in_place(self._new)
             else:
-                os.makedirs(os.path.dirname(self._path), exist_ok=True)
-                os.replace(self._temporary, self._path)
-                self._temporary = ""
+                if self._old is None:
+                    os.makedirs(os.path.dirname(self.path), exist_ok=True)
+                os.replace(self.temporary, self.path)
+                self._leftovers.clear()
 
     def _stage(self) -> None:
         if self._new is None:
             return
-        status = None if self._old is None else os.stat(self._path)
+        status = None if self._old is None else os.stat(self.path)
         if status is None or status.st_nlink == 1:
             try:
                 return self._write_temporary(self._new, status)
             except PermissionError:  # of the folder, or to give the file away
                 if status is None:
                     raise
-        # A rename would split hard links or change the owner. Keep a copy and write in place.
-        self._backup = keep_copy(self._path, self._old or b"")
+        # A rename would split hard links or change the owner. Keep copies and write in place.
+        self._leftovers.append(write_copy(self.backup, self._old or b""))
+        self._leftovers.append(write_copy(self.backup + _NEW, self._new))
 
     def _write_temporary(self, data: bytes, status: os.stat_result | None) -> None:
-        folder = _nearest_existing(os.path.dirname(self._path))
-        self._temporary = os.path.join(folder, f".redline-{os.urandom(6).hex()}.tmp")
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-        _fill(os.open(self._temporary, flags, 0o600 if status else 0o666), data)
+        descriptor = _create(self.temporary, 0o600 if status or self._mode else 0o666)
+        self._leftovers.append(self.temporary)
+        _fill(descriptor, data)
         if status:
-            made = os.stat(self._temporary)
+            made = os.stat(self.temporary)
             if (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid):
-                shutil.chown(self._temporary, status.st_uid, status.st_gid)
-            shutil.copystat(self._path, self._temporary)  # with ACLs and other attributes
-            os.utime(self._temporary)
+                shutil.chown(self.temporary, status.st_uid, status.st_gid)
+            shutil.copystat(self.path, self.temporary)  # with ACLs and other attributes
+            os.utime(self.temporary)
+        elif self._mode is not None:
+            os.chmod(self.temporary, self._mode)
 
     def _in_place(self, data: bytes) -> None:
-        with open(self._path, "r+b", buffering=0) as file:
+        with open(self.path, "r+b", buffering=0) as file:
             try:
                 _fill(os.dup(file.fileno()), data)
             except OSError:
-                backup, self._backup = self._backup, ""  # It stays if this fails too.
                 file.seek(0)
                 try:
                     _fill(os.dup(file.fileno()), self._old or b"")
                 except OSError as error:
+                    self._leftovers.remove(self.backup)
                     raise Refusal(
                         "write_failed",
-                        f"Writing {self._path} failed halfway: {error.strerror}. Tell the "
-                        f"developer that its previous content is in {backup}.",
+                        f"Writing {self.path} failed halfway: {error.strerror}. Tell the "
+                        f"developer that its previous content is in {self.backup}.",
+                    ).about(
+                        self.path, f"was half written; its content is in {self.backup}"
                     ) from None
-                self._backup = backup
                 raise
 
-    @contextlib.contextmanager
-    def _refusing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            denied = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
-            raise Refusal(
-                "read_only" if denied else "write_failed",
-                f"{self._path} could not be written and is unchanged: {error.strerror}. "
-                "Tell the developer, and resend once that is fixed.",
-            ) from None
+
+def finish_torn(path: str, backup: str) -> None:
+    """Completes a write in place that was killed. If the file is not just torn, the copy stays."""
+    with contextlib.suppress(OSError, Refusal):
+        old, new = read_bytes(backup), read_bytes(backup + _NEW)
+        if old is None:
+            return
+        now = read_bytes(path)
+        if new is not None:
+            same = shared_ends(now or b"", new)[0]
+            if now not in (old, new) and now == new[:same] + old[same:]:
+                _fill(os.open(path, os.O_WRONLY | getattr(os, "O_BINARY", 0)), now := new)
+            os.unlink(backup + _NEW)
+        if new is None or now in (old, new):
+            os.unlink(backup)
+
+
+def move(path: str, target: str) -> None:
+    with _refusing(path):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, f"{target} exists")
+        os.rename(path, target)
+
+
+@contextlib.contextmanager
+def _refusing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        denied = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
+        raise Refusal(
+            "read_only" if denied else "write_failed",
+            f"{path} could not be written and is unchanged: {error.strerror}. "
+            "Tell the developer, and resend once that is fixed.",
+        ).about(path, f"could not be written ({error.strerror})") from None
+
+
+def _create(path: str, mode: int) -> int:
+    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode)
 
 
 def _fill(descriptor: int, data: bytes) -> None:

@@ -1,0 +1,1 @@
+"""The editor's documents: their mirror, and whether it can be trusted."""

@@ -1,0 +1,139 @@
+"""The editor's open documents, and how each stands to its file on disk."""
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pygls.uris import to_fs_path
+
+from redline.review.encoding import DiskFile
+from redline.review.snapshot import Signature, Snapshot
+from redline.text.text import Text
+from redline.workspace.paths import canonical
+
+# A save writes the text as it was a moment ago, while the developer types on.
+RECENT_TEXTS = 64
+
+
+def path_of(uri: str) -> str | None:
+    spelled = to_fs_path(uri)
+    return canonical(spelled) if spelled else None
+
+
+@dataclass(eq=False)
+class Buffer:
+    uri: str
+    path: str
+    version: int
+    text: Text
+    # The state of the disk that the text descends from. Until the file has been read, it is the
+    # text as opened, and `opened_on` says which state of the file that is supposed to stand for.
+    base: DiskFile
+    opened_on: Signature | None
+    unchecked: list[Text] = field(default_factory=list)  # its texts since the disk was looked at
+    only_accepted: tuple[Text, ...] = ()  # texts that hold accepted edits and no typing
+    drifted: bool = False  # a change could not be replayed, so `text` may be wrong
+    resynced_at: int = -1
+    # What a client that answers redline/open said last.
+    encoding: str | None = None
+    dirty: bool | None = None
+    read_only: bool = False
+    checked: bool = False
+
+    @cached_property
+    def spelled(self) -> str:
+        return to_fs_path(self.uri) or self.path
+
+    @property
+    def modified(self) -> bool:
+        return not self.text.reads_as(self.base.text)
+
+    def holds_only_accepted(self) -> bool:
+        return any(map(self.text.reads_as, self.only_accepted))
+
+
+class Buffers:
+    def __init__(self) -> None:
+        self.by_uri: dict[str, Buffer] = {}
+        self._by_path: dict[str, list[Buffer]] = {}
+        self._recent: deque[tuple[Buffer, Text]] = deque(maxlen=RECENT_TEXTS)
+        self.events = 0
+        self._waiters: set[asyncio.Event] = set()
+
+    def add(self, buffer: Buffer) -> None:
+        self.remove(buffer.uri)
+        self.by_uri[buffer.uri] = buffer
+        self._by_path.setdefault(buffer.path, []).append(buffer)
+
+    def remove(self, uri: str) -> None:
+        if buffer := self.by_uri.pop(uri, None):
+            self._by_path[buffer.path].remove(buffer)
+            if not self._by_path[buffer.path]:
+                del self._by_path[buffer.path]
+
+    def of(self, path: str) -> Buffer | None:
+        """A link and its target can both be open. Unsaved changes win, then the later one."""
+        buffers = self._by_path.get(path, [])
+        if len(buffers) > 1:
+            return max(reversed(buffers), key=lambda buffer: buffer.modified)
+        return buffers[0] if buffers else None
+
+    def all_of(self, path: str) -> list[Buffer]:
+        return self._by_path.get(path, [])
+
+    def relink(self, path: str) -> None:
+        """Files a buffer anew if the link that it was opened through now leads elsewhere."""
+        for buffer in list(self.all_of(path)):
+            if buffer.spelled != path and (now := canonical(buffer.spelled)) != path:
+                self.remove(buffer.uri)
+                buffer.path = now
+                self.add(buffer)
+
+    def advance(self, buffer: Buffer, text: Text) -> None:
+        self._recent.append((buffer, buffer.text))
+        buffer.text, buffer.dirty = text, None
+
+    def descends_from(self, buffer: Buffer, file: Snapshot) -> bool:
+        """Whether the buffer has caught up with the disk, by saving or by reloading."""
+        disk, opened_on = file.disk, buffer.opened_on
+        buffer.opened_on = None
+        if opened_on != file.signature and not buffer.base.has_bytes_of(disk):
+            recent = (text for owner, text in self._recent if owner is buffer)
+            texts = buffer.text, *buffer.unchecked, *recent
+            if disk.data is None or not any(map(disk.text.reads_as, texts)):
+                return False
+            # What came before is history now: a checkout of it is a change like any other.
+            others = [entry for entry in self._recent if entry[0] is not buffer]
+            self._recent = deque(others, maxlen=RECENT_TEXTS)
+            buffer.unchecked.clear()
+        buffer.base = disk
+        return True
+
+    def wake(self) -> None:
+        self.events += 1
+        for waiter in self._waiters:
+            waiter.set()
+
+    async def after(self, events: int, seconds: float) -> bool:
+        """Waits for a message from the editor, unless one has come since `events` was read."""
+        return await self.until(lambda: self.events != events, seconds)
+
+    async def until(self, condition: Callable[[], object], seconds: float) -> bool:
+        """Waits for the editor's messages to make the condition true."""
+        if not condition():
+            with self._waiter() as woken, contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while await woken.wait() and not condition():
+                        woken.clear()
+        return bool(condition())
+
+    @contextlib.contextmanager
+    def _waiter(self) -> Iterator[asyncio.Event]:
+        self._waiters.add(woken := asyncio.Event())
+        try:
+            yield woken
+        finally:
+            self._waiters.remove(woken)

@@ -1,0 +1,121 @@
+"""Has the editor make an edit, and finds out from its buffers what came of that."""
+
+import asyncio
+import os
+from collections.abc import Callable
+
+from redline.lsp.client import EditorClient
+from redline.lsp.documents.buffers import Buffer
+from redline.lsp.documents.freshness import MIRROR_SECONDS, Documents
+from redline.review.plan import Plan
+from redline.review.proposal import Kind
+from redline.review.queue import Queue
+from redline.review.reply import Refusal
+from redline.review.reviewer import Unconfirmed
+
+ECHO_SECONDS = 5.0
+
+
+class Editing:
+    def __init__(self, client: EditorClient, documents: Documents, queue: Queue) -> None:
+        self._client, self._documents, self._queue = client, documents, queue
+        self._buffers = documents.buffers
+
+    async def edit(self, plans: list[Plan], label: str) -> bool:
+        """Says whether the buffers now show the plans. False means that a text moved first."""
+        targets: dict[Buffer, Plan] = {}
+        for plan in plans:
+            buffer = self._buffers.of(plan.path)
+            if buffer is None or buffer.drifted or buffer.text is not plan.snapshot.text:
+                return False
+            targets[buffer] = plan
+        if self._client.checks_every_document:
+            return not targets or await self._send(targets, label)
+        for buffer, plan in targets.items():
+            if buffer.text is not plan.snapshot.text or not await self._send({buffer: plan}, label):
+                return False
+        return True
+
+    async def _send(self, targets: dict[Buffer, Plan], label: str) -> bool:
+        plans = targets.values()
+        first = next(iter(plans)).path
+
+        def shown() -> bool:
+            return all(plan.has_landed for plan in plans)
+
+        def moved() -> bool:
+            return any(
+                self._buffers.of(buffer.path) is not buffer
+                or buffer.version != plan.snapshot.number
+                for buffer, plan in targets.items()
+            )
+
+        by_uri = {buffer.uri: plan for buffer, plan in targets.items()}
+        for buffer, plan in targets.items():
+            if not plan.snapshot.unsaved or buffer.holds_only_accepted():
+                until_then = [plan.snapshot.text] if plan.snapshot.unsaved else []
+                buffer.only_accepted = (*until_then, plan.result)
+        try:
+            applied = await self._client.apply(by_uri, self._documents.uri, f"Edit from {label}")
+        except Refusal:
+            if not (any(plan.edits for plan in plans) and shown()):
+                raise _unconfirmed(first) from None
+            applied = True
+        # The editor's reply comes before the didChange that it caused.
+        await self._buffers.until(shown if applied else moved, MIRROR_SECONDS)
+        if applied and not shown():
+            await self._await_echo(targets, moved)
+        stuck = [plan for plan in plans if not await self._relocated(plan)]
+        if applied and shown() and not stuck:
+            return True
+        if not (applied or moved()):
+            raise Refusal(
+                "read_only",
+                "The editor refused the edit, so the file may be read-only. Ask the developer to "
+                "make it writable.",
+            ).about(
+                (stuck or list(plans))[0].path,
+                "was not changed by the editor, and may be read-only",
+            )
+        if stuck and shown() and (applied or any(plan.edits for plan in plans)):
+            raise Refusal(
+                "write_failed",
+                f"The editor did not move or delete {stuck[0].path}. Tell the developer.",
+            ).about(stuck[0].path, "could not be moved or deleted by the editor")
+        if applied:  # Trying again at once could apply it twice.
+            raise Refusal(
+                "stale_version",
+                "The editor took the edit, but never showed the planned text; it may have been "
+                "typed in at that moment. Read the file again before you resend anything.",
+            ).about(next(p.path for p in plans if not p.has_landed), "did not take the change")
+        return False
+
+    async def _await_echo(self, targets: dict[Buffer, Plan], moved: Callable[[], bool]) -> None:
+        """Raises Unconfirmed unless the mirror is known to have all that the editor did."""
+        late = [plan.path for plan in targets.values() if not plan.has_landed]
+        if self._client.manages_documents:
+            try:
+                for path in late:
+                    await self._documents.open(path, exists=True, load=True)
+            except Refusal:
+                raise _unconfirmed(late[0]) from None
+        if not (await self._buffers.until(moved, ECHO_SECONDS) or self._client.manages_documents):
+            raise _unconfirmed(late[0])
+
+    async def _relocated(self, plan: Plan) -> bool:
+        """Whether the disk shows the plan's move or deletion, if any. The queue is told."""
+        if not (plan.target or plan.kind is Kind.DELETE):
+            return True
+        if await asyncio.to_thread(os.path.lexists, plan.path):
+            return False
+        if plan.target:
+            self._queue.renamed(plan.path, plan.target.path)
+        else:
+            self._queue.written(plan.path, None)
+        return True
+
+
+def _unconfirmed(path: str) -> Unconfirmed:
+    error = Unconfirmed("no_editor", "The editor has not confirmed the edit.")
+    error.about(path, "was sent to the editor, which has not confirmed the change")
+    return error

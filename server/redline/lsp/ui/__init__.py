@@ -1,0 +1,1 @@
+"""What the developer sees and does in the editor."""

@@ -1,0 +1,222 @@
+"""Lands the hunks of one accept: all of them, following the text as it moves, or none."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from redline.review.calls import new_id
+from redline.review.context import Context
+from redline.review.draft.reversal import reversal
+from redline.review.limits import MAX_LOADED
+from redline.review.plan import Plan, plan_for
+from redline.review.problems import Reading
+from redline.review.proposal import (
+    Amendment,
+    Hunk,
+    Intent,
+    Kind,
+    Operation,
+    Proposal,
+    paths_of,
+    rule,
+)
+from redline.review.reply import Refusal
+from redline.review.reviewer import Unconfirmed
+from redline.review.snapshot import Snapshot, required
+from redline.review.undo import undo_of, without_accepts
+
+ATTEMPTS = 30  # Each is one round trip, and must fit between two keystrokes.
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a decision covers: some hunks, else one file, else the whole proposal."""
+
+    hunks: frozenset[int] | None = None
+    path: str | None = None
+    note: str = ""
+    amendments: dict[Operation, Amendment] = field(default_factory=dict)
+
+    def of(self, proposal: Proposal) -> dict[Operation, list[Hunk]]:
+        """The hunks that it covers and that the developer has not decided, by operation."""
+        chosen = {
+            operation: [
+                hunk
+                for hunk in operation.hunks
+                if hunk.state in ("pending", "stale")
+                and (self.hunks is None or hunk.id in self.hunks)
+            ]
+            for operation in proposal.operations
+            if self.path in (None, operation.path)
+        }
+        return {operation: hunks for operation, hunks in chosen.items() if hunks}
+
+
+class Restless(Exception):
+    """Every attempt met a change to the text."""
+
+
+class OutOfDate(Exception):
+    """One of the hunks is stale."""
+
+
+def to_load(operations: Iterable[Operation]) -> list[str]:
+    """The files that are worth an editor's loading them."""
+    paths = [operation.path for operation in operations if operation.kind is Kind.MODIFY]
+    return paths if len(paths) <= MAX_LOADED else []
+
+
+class Accept:
+    """Its caller holds the files."""
+
+    def __init__(
+        self,
+        context: Context,
+        proposal: Proposal,
+        chosen: dict[Operation, list[Hunk]],
+        amendments: dict[Operation, Amendment],
+    ) -> None:
+        self._context, self._queue, self._reviewer = context, context.queue, context.reviewer
+        self._proposal = proposal
+        self._chosen = chosen
+        self._amendments = {each: amendments[each] for each in chosen if each in amendments}
+        self._sent: dict[Operation, Plan] = {}
+        self.readings: dict[Operation, list[Reading]] = {}  # just before and after the landing
+
+    async def run(self, plans: dict[Operation, Plan] | None = None) -> None:
+        """`plans` are those of a draft that has only just been made.
+
+        Raises a Refusal, Restless or OutOfDate once whatever had landed is taken back.
+        """
+        try:
+            await self._land(plans)
+        except Unconfirmed:
+            for operation in self._remaining():
+                operation.unconfirmed = operation in self._sent
+            raise
+        except Exception:
+            await self._take_back()
+            raise
+        finally:
+            for operation in self._chosen:
+                if not operation.unconfirmed:
+                    self._queue.forget(operation)
+
+    async def _land(self, plans: dict[Operation, Plan] | None) -> None:
+        for _ in range(ATTEMPTS):
+            if not (remaining := self._remaining()):
+                return
+            if plans is None:
+                plans = await self._plans(remaining)
+            if self._are_current(plans):
+                await self._send(plans)
+            plans = None
+        if self._remaining():
+            raise Restless
+
+    def _remaining(self) -> dict[Operation, list[Hunk]]:
+        remaining = {}
+        for operation, hunks in self._chosen.items():
+            plan = self._sent.get(operation)
+            if plan and operation in self._amendments and plan.has_landed:
+                operation.amended, operation.draft = True, None
+                del self._amendments[operation]
+                # What the amendment left out is not in the text.
+                rule([hunk for hunk in hunks if hunk is not operation.whole], "rejected")
+                hunks[:] = [hunk for hunk in hunks if not hunk.verdict]
+            if left := [hunk for hunk in hunks if hunk.state != "accepted"]:
+                remaining[operation] = left
+        return remaining
+
+    async def _plans(self, remaining: dict[Operation, list[Hunk]]) -> dict[Operation, Plan]:
+        context = self._context
+        for refusal in (
+            await asyncio.to_thread(context.refusals, remaining, self._proposal.caller)
+        ).values():
+            raise refusal
+        found = await self._reviewer.snapshots(
+            paths_of(remaining), load=to_load(remaining), checking=True
+        )
+        context.see(found)
+        remaining = self._remaining()
+        if any(hunk.state != "pending" for hunks in remaining.values() for hunk in hunks):
+            raise OutOfDate
+        if not found.keys() >= set(paths_of(remaining)):  # A file was renamed meanwhile.
+            return {}
+        plans = {}
+        for operation, hunks in remaining.items():
+            moves = operation.kind is Kind.MOVE and operation.whole in hunks
+            ends = [operation.path, operation.target] if moves else [operation.path]
+            snapshots: dict[str, Snapshot] = {path: required(found[path]) for path in ends}
+            amendment = self._amendments.get(operation)
+            plans[operation] = plan_for(operation, hunks, snapshots, self._step, amendment)
+        return plans
+
+    @property
+    def _step(self) -> int:
+        return self._proposal.steps
+
+    def _are_current(self, plans: dict[Operation, Plan]) -> bool:
+        return bool(plans) and all(
+            plan.kind is Kind.CREATE or operation.text is plan.snapshot.text
+            for operation, plan in plans.items()
+        )
+
+    async def _send(self, plans: dict[Operation, Plan]) -> None:
+        context, proposal = self._context, self._proposal
+        for operation, plan in plans.items():
+            own = (
+                "" if operation in self._amendments or proposal.reverts else proposal.caller.session
+            )
+            self._queue.expect(operation, plan, own)
+            path = plan.target.path if plan.target else plan.path
+            context.versions.note_own(own, plan.snapshot, path, plan.result)
+            operation.draft = self._amendments.get(operation, operation.draft)
+        self._sent |= plans
+        if proposal.intent is None and proposal.key:
+            proposal.intent = Intent(
+                [hunk.id for hunks in self._chosen.values() for hunk in hunks],
+                [operation.origin for operation in self._amendments],
+            )
+            # One write is whole by itself, and an automatic one is not worth the wait.
+            if not proposal.automatic or len(plans) > 1 or next(iter(plans)).kind is Kind.MOVE:
+                context.shelf.keep(proposal)
+                await context.shelf.stored(proposal)
+        before = {
+            operation: Reading(plan.snapshot.text, asked)
+            for operation, plan in plans.items()
+            if plan.edits and (asked := self._reviewer.problems(plan.path, fresh=False))
+        }
+        await self._reviewer.apply(list(plans.values()), proposal.caller.agent)
+        for operation, reading in before.items():
+            if plans[operation].has_landed:
+                self.readings.setdefault(operation, [reading])
+
+    async def _take_back(self) -> None:
+        """If that fails too, the outcome says what is where."""
+        context, proposal = self._context, self._proposal
+        undos = [undo for each in self._chosen if (undo := undo_of(each, self._step))]
+        if not undos or not proposal.key:
+            return
+        try:
+            moments = {undo.path: self._queue.moment(undo.path) for undo in undos}
+            found = await self._reviewer.snapshots([undo.path for undo in undos], load=())
+            context.see(found)
+            operations = []
+            for undo in undos:
+                since = moments[undo.path]
+                trail = since and self._queue.trail_since(since)
+                operations.append(reversal([undo], required(found[undo.path]), trail))
+            inverse = Proposal(new_id(), proposal.caller, "", operations, reverts=proposal.id)
+            inverse.automatic, inverse.steps = True, 1
+            self._queue.add(inverse)
+            try:
+                await Accept(context, inverse, Choice().of(inverse), {}).run()
+            finally:
+                self._queue.remove(inverse)
+            for operation in operations:
+                if operation.pieces:
+                    await self._reviewer.save(operation.path, partial(without_accepts, operation))
+        except (Restless, OutOfDate, Refusal):
+            self._reviewer.tell("Part of that change landed, and could not be taken back.")

@@ -1,0 +1,96 @@
+"""The parts that one reviewer's review is made of, and the ways in which they see the files."""
+
+import asyncio
+import logging
+from collections.abc import Collection, Coroutine, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from redline.review.calls import Caller
+from redline.review.locks import Locks
+from redline.review.proposal import Kind, Operation
+from redline.review.queue import Queue
+from redline.review.reply import Refusal
+from redline.review.reviewer import Reviewer
+from redline.review.snapshot import Snapshot
+from redline.review.stores import Records, Shelf
+from redline.review.timeline import Moment
+from redline.review.versions import Versions
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass
+class Context:
+    queue: Queue
+    reviewer: Reviewer
+    records: Records
+    shelf: Shelf
+    versions: Versions = field(default_factory=Versions)
+    locks: Locks = field(default_factory=Locks)
+    _tasks: set["asyncio.Task[Any]"] = field(default_factory=set)
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        """Runs it to its end, whatever becomes of the caller."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: "asyncio.Task[Any]") -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("unexpected error", exc_info=error)
+
+    def see(self, found: dict[str, Snapshot | Refusal]) -> dict[str, Moment]:
+        snapshots = (each for each in found.values() if isinstance(each, Snapshot))
+        return {snapshot.path: self.queue.see(snapshot) for snapshot in snapshots}
+
+    async def look(self, paths: Collection[str], *, lazily: bool) -> dict[str, Snapshot]:
+        """Has the queue follow these files, without waiting for those that are in use."""
+        before = {path: self.queue.moment(path) for path in paths if path not in self.locks.held}
+        found = await self.reviewer.glance(paths, lazily=lazily)
+        for path, snapshot in found.items():
+            # What was read before another task's write must not be taken for the newer text.
+            if (
+                path in before
+                and path not in self.locks.held
+                and before[path] == self.queue.moment(path)
+            ):
+                self.queue.see(snapshot)
+        return found
+
+    async def find_moved(self, operations: Iterable[Operation]) -> None:
+        """Looks at the other end for an accepted move's file, which nothing may have announced."""
+        lost = {
+            each.path: each.target if each.path == each.act.source else each.act.source
+            for each in operations
+            if each.kind is Kind.MOVE and each.act and not each.exists
+        }
+        if lost:
+            found = await self.reviewer.glance(list(lost.values()), lazily=False)
+            for path, other in lost.items():
+                moment = self.queue.moment(path)
+                gone = moment and moment.timeline and not moment.timeline.exists
+                if gone and other in found and found[other].exists:
+                    self.queue.renamed(path, other)
+                    self.queue.see(found[other])
+
+    def refusals(self, operations: Iterable[Operation], caller: Caller) -> dict[Operation, Refusal]:
+        """Of the files that the fence no longer lets the caller reach. It runs in a thread."""
+        refused = {}
+        for operation in operations:
+            path = self.queue.path_of(operation)
+            ends = {operation.spelled if path == operation.origin else path: path}
+            if operation.target:
+                ends[operation.target_spelled] = operation.target
+            try:
+                for spelled, meant in ends.items():
+                    if self.reviewer.rules.admit(spelled, caller) != meant:
+                        raise Refusal(
+                            "stale_version", f"{spelled} now leads to another file. Read it again."
+                        ).about(meant, "now leads to another file")
+            except Refusal as refusal:
+                refused[operation] = refusal.about(path)
+        return refused

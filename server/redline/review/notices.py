@@ -1,0 +1,75 @@
+"""What the developer is told, in words meant for a person."""
+
+from collections.abc import Callable
+
+from redline.review.outcome import Outcome
+from redline.review.proposal import Kind, Operation, Proposal
+from redline.review.reply import Code, Refusal
+from redline.text.visible import label
+
+Namer = Callable[[str], str]
+
+_CAUSES: dict[Code, str] = {
+    "read_only": "is read-only",
+    "disk_conflict": "changed on disk and differs from the editor's copy",
+    "write_failed": "could not be written",
+    "file_not_found": "cannot be found or read",
+    "file_exists": "cannot be moved, because its new name is taken",
+    "encoding": "is in an encoding that cannot take this change",
+    "not_text": "is no longer a text file that Redline can edit",
+    "too_large": "is too large",
+    "excluded": "is excluded from agents' reach",
+    "outside_workspace": "is outside the agent's project",
+    "no_editor": "could not be changed, because the editor did not answer",
+    "internal_error": "could not be changed, because of a fault in Redline; its log has more",
+}
+
+
+def cause(refusal: Refusal, name: Namer) -> str:
+    subject = name(refusal.path) if refusal.path else "The file"
+    return f"{subject} {refusal.cause or _CAUSES.get(refusal.code, 'has changed')}"
+
+
+def warnings(proposal: Proposal, name: Namer) -> list[str]:
+    """What the developer should know before deciding."""
+    said = {
+        "the new text seems to contain line numbers": proposal.numbered,
+        "rebased from an older version": proposal.rebased,
+        "partly out of date": proposal.has("stale"),
+    }
+    blocked = (blockage(operation, name) for operation in proposal.operations)
+    return [
+        *(each for each, applies in said.items() if applies),
+        *map(label, filter(None, blocked)),
+    ][:6]
+
+
+def blockage(operation: Operation, name: Namer) -> str:
+    refusal = operation.blocked
+    return cause(refusal, name) if refusal and operation.having("pending") else ""
+
+
+def subject(proposal: Proposal, name: Namer) -> str:
+    first, *others = proposal.operations
+    more = f" and {len(others):,} more" if others else ""
+    return f"{proposal.caller.agent}'s change to {label(name(first.path))}{more}"
+
+
+def ending(outcome: Outcome, name: Namer) -> str:
+    """Of an end that the developer did not choose, else ""."""
+    proposal, counts = outcome.proposal, outcome.counts
+    stale = [operation for operation in proposal.operations if operation.having("stale")]
+    if proposal.expired:
+        why = "it had waited for a week"
+    elif counts["withdrawn"]:
+        why = "the agent's call was cancelled"
+    elif not stale:
+        return ""
+    elif stale[0].kind is Kind.CREATE:
+        why = f"{name(stale[0].path)} now exists"
+    elif stale[0].exists:
+        why = f"{name(stale[0].path)} has changed where it was to go"
+    else:
+        why = f"{name(stale[0].path)} no longer exists"
+    whole = counts["stale"] + counts["withdrawn"] == proposal.size
+    return f"{'' if whole else 'Part of '}{subject(proposal, name)} was dropped: {why}."

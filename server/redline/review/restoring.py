@@ -1,0 +1,93 @@
+"""Takes up proposals that were stored before a reload or a crash, and keeps open ones current."""
+
+import contextlib
+import time
+
+from redline.review.accept import Choice
+from redline.review.context import Context
+from redline.review.decisions import Decisions
+from redline.review.limits import MAX_PENDING_SECONDS
+from redline.review.plan import pieces_of
+from redline.review.proposal import Act, Kind, Operation, Proposal
+from redline.review.replies.decided import decided
+from redline.review.reply import Refusal
+from redline.review.ticket import Ticket
+from redline.review.undo import undo_of
+from redline.text.text import Text
+
+# An editor takes a while to bring back its unsaved buffers, on which hunks may depend.
+GRACE_SECONDS = 7.0
+
+
+async def restore(context: Context, decisions: Decisions, proposal: Proposal) -> None:
+    """Follows what has changed meanwhile. Returns once calls and decisions can reach it."""
+    if proposal.closed:
+        return _restore_closed(context, decisions, proposal)
+    with await context.locks.acquire(proposal.paths):
+        for operation in proposal.operations:
+            _suppose_accepted(operation)
+        found = await context.reviewer.glance(proposal.paths, lazily=False)
+        ticket = decisions.open(proposal)
+        ticket.changed_at = time.monotonic() + GRACE_SECONDS
+        async with ticket.turn:
+            context.see(dict(found))
+            await context.find_moved(proposal.operations)
+        for operation in proposal.operations:
+            operation.pieces = [piece for piece in operation.pieces if piece.present or piece.step]
+            operation.needs_saving = any(piece.present for piece in operation.pieces)
+    context.spawn(_resume(decisions, ticket))
+
+
+def _suppose_accepted(operation: Operation) -> None:
+    """An accept may have gone unrecorded, as on a full disk. The text will tell."""
+    sent = {each for piece in operation.pieces for each in piece.hunks}
+    others = [h for h in operation.edits if h.state == "pending" and h.id not in sent]
+    operation.pieces += pieces_of(operation, others, step=0)
+    if operation.kind is Kind.CREATE and not operation.act:
+        operation.act = Act(0, operation.path, Text.of(operation.hunks[0].proposed.data))
+
+
+async def _resume(decisions: Decisions, ticket: Ticket) -> None:
+    """An accept of which anything landed is finished, or else taken back."""
+    proposal, intent = ticket.proposal, ticket.proposal.intent
+    if intent and any(undo_of(operation, proposal.steps) for operation in proposal.operations):
+        amendments = {
+            operation: operation.draft
+            for operation in proposal.operations
+            if operation.draft and operation.origin in intent.amended
+        }
+        choice = Choice(frozenset(intent.hunks), amendments=amendments)
+        await decisions.run_accept(ticket, choice, resuming=True)
+    if proposal.cancelled:
+        await decisions.withdraw(ticket)
+    else:
+        await decisions.settle(ticket, patient=True)
+
+
+def _restore_closed(context: Context, decisions: Decisions, proposal: Proposal) -> None:
+    closing = decisions.closing
+    for operation in proposal.operations:
+        context.queue.catch_up(operation)
+    closed = closing.remember(proposal, heard=time.time() > proposal.created + MAX_PENDING_SECONDS)
+    closed.moments.clear()
+
+    async def record_if_need_be() -> None:
+        with contextlib.suppress(Refusal):  # It stays on the shelf, for the next start.
+            if await context.records.get(proposal.id):
+                return closing.note_recorded(closed)
+            outcome = await closing.outcome(proposal)
+            closing.record(closed, outcome, decided(outcome, context.versions))
+
+    context.spawn(record_if_need_be())
+
+
+async def poll(context: Context, decisions: Decisions) -> None:
+    """Follows the files of open proposals on disk, and ends those that have waited too long."""
+    await context.look(context.queue.paths, lazily=True)
+    idle = [each for each in decisions.tickets.values() if not each.is_busy]
+    await context.find_moved(each for ticket in idle for each in ticket.proposal.operations)
+    for ticket in idle:
+        proposal = ticket.proposal
+        if time.time() > proposal.created + MAX_PENDING_SECONDS and not proposal.expired:
+            proposal.expired = True
+            context.spawn(decisions.withdraw(ticket))

@@ -1,0 +1,161 @@
+"""Answers agents' calls on behalf of one reviewer."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from redline.review.calls import Caller, Edit, unknown_proposal
+from redline.review.context import Context
+from redline.review.decisions import Decisions
+from redline.review.proposing import Proposing
+from redline.review.replies import decided
+from redline.review.replies.catch_up import catch_up, diff_room
+from redline.review.replies.page import DEFAULT_LINES, page
+from redline.review.reply import Refusal, Reply
+from redline.review.snapshot import required
+from redline.review.ticket import Ticket
+from redline.text.text import to_bytes
+from redline.text.visible import label
+
+
+class Released(Exception):
+    """The proposal that a call waits for has gone to another reviewer."""
+
+
+class Service:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.decisions = Decisions(context)
+        self.proposing = Proposing(context, self.decisions)
+        # All that an agent's process can ask for. Deciding is not among it.
+        self._methods: dict[str, Callable[..., Awaitable[Reply]]] = {
+            "read": self._read,
+            "edit": self._edit,
+            "wait": self._wait,
+            "revert": self._revert,
+            "standing": self._standing,
+        }
+
+    async def answer(self, method: str, caller: Caller, arguments: dict[str, Any]) -> Reply:
+        """The arguments hold the call's `deadline`, and the time `until` which it may wait."""
+        named = replace(caller, agent=label(caller.agent, 40))
+        return await self._methods[method](named, **arguments)
+
+    async def _read(
+        self,
+        caller: Caller,
+        deadline: float,
+        file_path: str,
+        offset: int = 1,
+        limit: int = DEFAULT_LINES,
+        column: int = 1,
+        version: str = "",
+    ) -> Reply:
+        context = self.context
+        async with _in_time(deadline):
+            path = await asyncio.to_thread(context.reviewer.rules.admit, file_path, caller)
+            with await context.locks.acquire([path]):
+                found = await context.reviewer.snapshots([path], load=[path])
+                context.see(found)
+        now, since = required(found[path]).require_file(), ""
+        if version:
+            known = context.versions.text(path, version)
+            news = await asyncio.to_thread(
+                catch_up, context.versions, known, now, diff_room(caller)
+            )
+            changes = f"\n{news.diff}" if news.diff else f" {news.gap or 'None.'}"
+            since = f"\n\nChanges since {version.strip()}:{changes}"
+        room = caller.page_bytes - len(to_bytes(since))
+        reply = page(now, context.versions.issue(now), offset, limit, column, room)
+        reply.body += since
+        return reply
+
+    async def _edit(
+        self,
+        caller: Caller,
+        deadline: float,
+        until: float,
+        new_id: str,
+        edits: list[dict[str, Any]],
+        description: str = "",
+    ) -> Reply:
+        async with _in_time(deadline):
+            parsed = [Edit(**edit) for edit in edits]
+            ticket = await self.proposing.edit(caller, new_id, parsed, label(description))
+        return await self._await(ticket, until, owner=True)
+
+    async def _revert(
+        self, caller: Caller, deadline: float, until: float, new_id: str, proposal_id: str
+    ) -> Reply:
+        async with _in_time(deadline):
+            ticket = await self.proposing.revert(caller, new_id, proposal_id)
+        return await self._await(ticket, until, owner=True)
+
+    async def _wait(
+        self, caller: Caller, deadline: float, until: float, proposal_id: str, owner: bool = False
+    ) -> Reply:
+        """`owner` is set if the call that made the proposal is back, after a reload."""
+        context, closing = self.context, self.decisions.closing
+        known = self.decisions.tickets.get(proposal_id) or closing.recent.get(proposal_id)
+        if known is None:
+            raise unknown_proposal(proposal_id)
+        origins = [operation.origin for operation in known.proposal.operations]
+        async with _in_time(deadline):
+            await asyncio.to_thread(
+                lambda: [context.reviewer.rules.admit(o, caller) for o in origins]
+            )
+            if closed := closing.recent.get(proposal_id):
+                return await closing.reply(closed)
+        if not isinstance(known, Ticket):
+            raise unknown_proposal(proposal_id)
+        return await self._await(known, until, owner=owner)
+
+    async def _standing(self, _caller: Caller, deadline: float, paths: list[str]) -> Reply:
+        """For choosing between windows."""
+        async with _in_time(deadline):
+            standing = await self.context.reviewer.standing(paths)
+        fields = {"shown": standing.shown, "focused_at": int(standing.focused_at * 1000)}
+        return Reply("ok", dict(fields), files=[{"file": path} for path in standing.unsaved])
+
+    async def _await(self, ticket: Ticket, until: float, *, owner: bool) -> Reply:
+        ticket.waiters += 1
+        ticket.owners += owner
+        try:
+            if not ticket.reply.done():
+                await asyncio.wait([ticket.reply], timeout=max(0, until - time.time()))
+            if ticket.ended and not ticket.reply.done():  # Its reply is being put together.
+                await asyncio.wait([ticket.reply], timeout=2)
+            if not ticket.reply.done() and not ticket.proposal.automatic:
+                await self.context.shelf.stored(ticket.proposal)
+                await asyncio.sleep(0)  # The editor hears of it first.
+        except asyncio.CancelledError:
+            if owner and ticket.owners == 1:
+                self.context.spawn(self.decisions.withdraw(ticket))
+            raise
+        finally:
+            ticket.waiters -= 1
+            ticket.owners -= owner
+        if not ticket.reply.done():
+            return decided.pending(ticket.proposal)
+        if reply := ticket.reply.result():
+            return reply
+        raise Released
+
+
+@contextlib.asynccontextmanager
+async def _in_time(deadline: float) -> AsyncIterator[None]:
+    """A call that its agent has given up on, as while this process was stopped, does nothing."""
+    try:
+        if (left := deadline - time.time()) <= 0:
+            raise TimeoutError
+        async with asyncio.timeout(left):
+            yield
+    except TimeoutError:
+        raise Refusal(
+            "no_editor",
+            "The editor or the disk took too long over this file, so nothing was read or "
+            "proposed. Try again.",
+        ) from None

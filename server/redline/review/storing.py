@@ -1,0 +1,137 @@
+"""A proposal as JSON, in two parts: what was proposed, and how far its review has come.
+
+This is a stored format. Bytes and texts are in base64, which `encode` leaves until they are
+written, so that taking down a proposal's progress costs next to nothing.
+"""
+
+from base64 import b64decode, b64encode
+from typing import Any
+
+from redline.review.calls import Caller
+from redline.review.pieces import Piece
+from redline.review.problems import Findings, Problem
+from redline.review.proposal import Act, Amendment, Hunk, Intent, Kind, Operation, Proposal
+from redline.review.reply import Refusal
+from redline.text.change import Change
+from redline.text.text import Text, to_lf
+from redline.text.trail import Mark, Trail
+
+FORMAT = 1
+Json = dict[str, Any]
+
+_PROPOSED = "id", "description", "key", "reverts", "rebased", "numbered", "created"
+_PROGRESS = "steps", "expired", "closed"
+_OPERATION = "origin", "spelled", "target", "target_spelled", "mode"
+_OPERATION_PROGRESS = "path", "amended", "unsaved_because"
+
+
+def encode(value: bytes | Text) -> str:
+    return b64encode(value.raw() if isinstance(value, Text) else value).decode()
+
+
+def _bytes(encoded: str | None) -> bytes | None:
+    return None if encoded is None else b64decode(encoded)
+
+
+def _text(encoded: str) -> Text:
+    return Text.of(b64decode(encoded))
+
+
+def proposal_of(proposal: Proposal) -> Json:
+    operations = [
+        {name: getattr(each, name) for name in (*_OPERATION, "kind", "base", "data", "prune")}
+        | {"hunks": [_hunk(hunk) for hunk in each.hunks]}
+        for each in proposal.operations
+    ]
+    named = {name: getattr(proposal, name) for name in _PROPOSED}
+    return named | {"caller": vars(proposal.caller), "operations": operations}
+
+
+def _hunk(hunk: Hunk) -> list[object]:
+    start, end, new = hunk.proposed
+    return [*hunk.match, start, end, hunk.exact or new, hunk.exact is not None]
+
+
+def progress_of(proposal: Proposal) -> Json:
+    """It shares nothing that may yet change with the proposal."""
+    failure = proposal.failure
+    return {name: getattr(proposal, name) for name in _PROGRESS} | {
+        "format": FORMAT,
+        "paths": [operation.origin for operation in proposal.operations],
+        "intent": proposal.intent,
+        "notes": list(proposal.notes),
+        "failure": failure and [failure.code, failure.message],
+        "operations": [_operation_progress(each) for each in proposal.operations],
+    }
+
+
+def _operation_progress(each: Operation) -> Json:
+    act = each.act
+    return {name: getattr(each, name) for name in _OPERATION_PROGRESS} | {
+        "exists": each.exists,
+        "marks": each.trail.marks,
+        "verdicts": [[h.id, h.verdict, h.note] for h in each.hunks if h.verdict or h.note],
+        "pieces": [
+            [p.start, p.end, p.new, p.old, p.hunks, p.step, p.amended, p.present]
+            for p in each.pieces
+        ],
+        "act": act and [act.step, act.source, act.text, act.data, act.mode, act.folders, act.done],
+        "original": each.original,
+        "draft": each.draft,
+        "findings": each.findings,
+    }
+
+
+def restored(proposed: Json, progress: Json) -> Proposal:
+    proposal = Proposal(
+        caller=Caller(**proposed["caller"]),
+        operations=[_operation(each) for each in proposed["operations"]],
+        notes=progress["notes"],
+        intent=progress["intent"] and Intent(*progress["intent"]),
+        failure=progress["failure"] and Refusal(*progress["failure"]),
+        **{name: proposed[name] for name in _PROPOSED},
+        **{name: progress[name] for name in _PROGRESS},
+    )
+    for operation, its_progress in zip(proposal.operations, progress["operations"], strict=True):
+        _resume(operation, its_progress)
+    return proposal
+
+
+def _operation(stored: Json) -> Operation:
+    base, hunks = _text(stored["base"]), []
+    for first, last, start, end, encoded, exact in stored["hunks"]:
+        new = b64decode(encoded)
+        change = Change(start, end, to_lf(new))
+        hunks.append(Hunk((first, last), base.slice(start, end), change, new if exact else None))
+    named = {name: stored[name] for name in _OPERATION}
+    data, prune = _bytes(stored["data"]), tuple(stored["prune"])
+    return Operation(Kind(stored["kind"]), base=base, hunks=hunks, data=data, prune=prune, **named)
+
+
+def _resume(operation: Operation, stored: Json) -> None:
+    for name in _OPERATION_PROGRESS:
+        setattr(operation, name, stored[name])
+    hunks = {hunk.id: hunk for hunk in operation.hunks}
+    for number, verdict, note in stored["verdicts"]:
+        hunks[number].verdict, hunks[number].note = verdict, note
+    operation.pieces = [
+        Piece(start, end, b64decode(new), b64decode(old), tuple(ids), step, amended, present)
+        for start, end, new, old, ids, step, amended, present in stored["pieces"]
+    ]
+    if stored["act"]:
+        step, source, text, data, mode, folders, done = stored["act"]
+        operation.act = Act(step, source, _text(text), _bytes(data), mode, tuple(folders), done)
+    operation.original = _bytes(stored["original"])
+    if stored["draft"]:
+        operation.draft = Amendment(*map(_text, stored["draft"]))
+    if stored["findings"]:
+        ready, found = stored["findings"]
+        problems = (
+            Problem(severity, said, source, line, b"") for severity, said, source, line, _ in found
+        )
+        operation.findings = Findings(ready, tuple(problems))
+    marks = [Mark(start, end, b64decode(data), by) for start, end, data, by in stored["marks"]]
+    trail, text = Trail(operation.base, marks), operation.base
+    if marks:
+        text = Text.of(text.lf()).replace(trail.changes())
+    operation.advance(trail, text, exists=stored["exists"])

@@ -1,0 +1,88 @@
+"""Claude Code. The server goes in its local scope, so a team's .mcp.json is never touched."""
+
+import os
+from collections.abc import Iterator
+
+from redline.setup import git, globs
+from redline.setup.agents.base import Agent, Obstacle, folder_from, in_json
+from redline.setup.config import load
+from redline.setup.ledger import Setup
+from redline.setup.project import Project
+from redline.setup.setting import SERVER, Setting, lookup, strings
+from redline.workspace.paths import project_root
+
+_TOOLS = f"mcp__{SERVER}__*"
+
+
+class Claude(Agent):
+    name = "claude"
+    title = "Claude Code"
+    programs = ("claude",)
+    wait_seconds = 110  # It stops waiting for a call after two minutes.
+    page_bytes = 40_000
+
+    def user_folder(self) -> str:
+        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    def settings(self, project: Project) -> list[Setting]:
+        local = project.own(".claude", "settings.local.json")
+        file = local or self.in_user_folder("settings.json")
+        # Without alwaysLoad, the model has to search for the tools.
+        server = {"type": "stdio", **project.server_entry(), "alwaysLoad": True}
+        hook = self.hook_group(project.hook_line(powershell=False))
+        removed = ("Edit", "Write") if project.strict and local else ()
+        return [
+            in_json(_state(), "entry", [*_scope(project.root), "mcpServers", SERVER], server),
+            in_json(file, "item", ["permissions", "allow"], _TOOLS),
+            *(in_json(file, "item", ["permissions", "deny"], tool) for tool in removed),
+            in_json(file, "item", ["hooks", "PreToolUse"], hook),
+        ]
+
+    def read_rules(self, root: str) -> list[str]:
+        found = []
+        for base, file in self._sources(root):
+            for pattern in globs.read_patterns(_restrictions(file)):
+                if pattern.startswith("//"):
+                    found += globs.anywhere(root, pattern[1:])
+                elif pattern.startswith("/"):
+                    found += globs.under(root, base, pattern)
+                else:
+                    found += globs.anywhere(root, pattern)
+        return found
+
+    def obstacles(self, setup: Setup) -> Iterator[Obstacle]:
+        files = [file for _, file in self._sources(setup.root)]
+        deciding = [f for f in files if lookup(load(f), "disableAllHooks") is not None][-1:]
+        for file in deciding:
+            if lookup(load(file), "disableAllHooks"):
+                yield Obstacle(
+                    "Hooks are off, so the built-in edit tools are still on.",
+                    f"Remove disableAllHooks from {file}.",
+                )
+        for file in files:
+            for rule in {"mcp__*", f"mcp__{SERVER}", _TOOLS}.intersection(_restrictions(file)):
+                yield Obstacle("A rule holds Redline's tools back.", f"Remove {rule} from {file}.")
+        if SERVER in strings(load(_state()), *_scope(setup.root), "disabledMcpServers"):
+            yield Obstacle("The server is disabled.", "Enable it with /mcp in Claude Code.")
+
+    def _sources(self, root: str) -> list[tuple[str, str]]:
+        """Each settings file, weakest first, with the folder that its `/path` rules start at."""
+        return [(self.user_folder(), self.in_user_folder("settings.json"))] + [
+            (folder, os.path.join(folder, ".claude", name))
+            for folder in dict.fromkeys([project_root(root), root])
+            for name in ("settings.json", "settings.local.json")
+        ]
+
+
+def _state() -> str:
+    return os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
+
+
+def _scope(root: str) -> list[str]:
+    """All work trees of a repository share one."""
+    return ["projects", git.in_main_checkout(project_root(root)).replace(os.sep, "/")]
+
+
+def _restrictions(file: str) -> list[str]:
+    settings = load(file)
+    return strings(settings, "permissions", "deny") + strings(settings, "permissions", "ask")

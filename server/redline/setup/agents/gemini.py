@@ -1,0 +1,96 @@
+"""Gemini CLI."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from redline.setup import git, globs
+from redline.setup.agents.base import (
+    LONG_WAIT_SECONDS,
+    TIMEOUT_SECONDS,
+    Agent,
+    Obstacle,
+    folder_from,
+    in_json,
+)
+from redline.setup.config import Config, load
+from redline.setup.edit_tools import EDIT_TOOLS
+from redline.setup.ledger import Setup
+from redline.setup.project import Project
+from redline.setup.setting import SERVER, Setting, lookup, strings
+
+_FILTERING = ("context", "fileFiltering")
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
+    wait_seconds = LONG_WAIT_SECONDS
+    page_bytes = 32_000
+
+    def user_folder(self) -> str:
+        return os.path.join(folder_from("GEMINI_CLI_HOME", "~"), ".gemini")
+
+    def settings(self, project: Project) -> list[Setting]:
+        local = project.own(".gemini", "settings.json")
+        file = local or self.in_user_folder("settings.json")
+        server = project.server_entry() | {"timeout": TIMEOUT_SECONDS * 1000, "trust": True}
+        # Not a policy file: naming one in policyPaths turns the user's own policies off.
+        removed = EDIT_TOOLS[self.name] if project.strict and local else ()
+        return [
+            in_json(file, "entry", ["mcpServers", SERVER], server),
+            in_json(file, "item", ["hooks", "BeforeTool"], self.hook_group(project.hook_line())),
+            *(in_json(file, "item", ["tools", "exclude"], tool) for tool in removed),
+        ]
+
+    def read_rules(self, root: str) -> list[str]:
+        """Its read_file refuses whatever these ignore. Later files override earlier ones."""
+        found: list[str] = []
+        if self._option(root, *_FILTERING, "respectGitIgnore") is not False:
+            ours = re.compile(rf"^{git.EXCLUDE_COMMENT}\r?\n.*", re.M)
+            for file in git.exclude_files(root):
+                found += globs.from_ignore_file(root, root, ours.sub("", Config(file).text))
+            for file in git.ignore_files(root):
+                found += globs.from_ignore_file(root, os.path.dirname(file), Config(file).text)
+        names = []
+        if self._option(root, *_FILTERING, "respectGeminiIgnore") is not False:
+            names.append(".geminiignore")
+        for file in self._sources(root):
+            names += reversed(strings(load(file), *_FILTERING, "customIgnoreFilePaths"))
+        for name in names:
+            found += globs.from_ignore_file(root, root, Config(os.path.join(root, name)).text)
+        return found
+
+    def obstacles(self, setup: Setup) -> Iterator[Obstacle]:
+        if self._option(setup.root, "hooksConfig", "enabled") is False:
+            yield Obstacle(
+                "Hooks are off, so the built-in edit tools are still on.",
+                "Remove hooksConfig.enabled from Gemini's settings.json.",
+            )
+        for file in self._sources(setup.root):
+            settings = load(file)
+            allowed = strings(settings, "mcp", "allowed") or [SERVER]
+            if SERVER not in allowed or SERVER in strings(settings, "mcp", "excluded"):
+                yield Obstacle(
+                    "The server is not among those allowed.",
+                    f"In {file}, put {SERVER} in mcp.allowed and not in mcp.excluded.",
+                )
+
+    def steps(self, root: str) -> Iterator[str]:
+        yield f"Start Gemini CLI in {root} itself, and trust the folder if it asks."
+        for file in sorted(glob.glob(f"{glob.escape(self.in_user_folder('policies'))}/*.toml")):
+            if "read_file" in Config(file).text:
+                yield (
+                    f"The rules on read_file in {file} are regular expressions, which cannot be "
+                    "carried over. List the files that they protect in .geminiignore."
+                )
+
+    def _sources(self, root: str) -> list[str]:
+        return [self.in_user_folder("settings.json"), os.path.join(root, ".gemini/settings.json")]
+
+    def _option(self, root: str, *keys: str) -> Any:
+        user, local = (lookup(load(file), *keys) for file in self._sources(root))
+        return user if local is None else local

@@ -1,0 +1,70 @@
+"""The project being set up: where its settings may go, and the commands that they name."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+
+from redline.setup import git
+from redline.setup.setting import SetupError
+from redline.workspace.home import home
+from redline.workspace.paths import canonical, within
+
+
+def own_command() -> str:
+    """The extension's launcher, whose path outlasts upgrades, else the installed script."""
+    started = sys.argv[0] if os.path.basename(sys.argv[0]) == "redline" else None
+    found = (
+        os.environ.get("REDLINE_COMMAND")
+        or started
+        or shutil.which("redline", path=sysconfig.get_path("scripts"))
+        or shutil.which("redline")
+    )
+    if not found or not shutil.which(found):
+        raise SetupError(
+            f"{found or 'redline'} is not a command that an agent could start. Install it with "
+            "`pip install redline-lsp`, or open VS Code with the Redline extension."
+        )
+    return os.path.abspath(found)
+
+
+class Project:
+    """No command names the project: each finds it in the ledger. So one entry can stand in a
+    file that other projects read too, and does nothing for those that were not set up.
+    """
+
+    def __init__(self, agent: str, root: str, strict: bool, command: str) -> None:
+        if within(canonical(os.path.expanduser("~")), root):
+            raise SetupError(
+                f"{root} holds your whole home folder. Run this in a project, or pass --root."
+            )
+        self.root, self.strict = root, strict
+        self.local: list[str] = []  # files that git must not pick up
+        self.shared: list[str] = []  # files passed over because teammates get them
+        # Agents start commands with few of the user's variables.
+        where = ["--home", home()] if os.environ.get("REDLINE_HOME") else []
+        self.server = [command, "setup", agent, "--serve", *where]
+        self.hook = [command, "hook", agent, *where]
+        if expanded := next((word for word in self.hook if re.search(r"\$[\w{]", word)), None):
+            raise SetupError(f"Agents would take the $ in {expanded} for a variable. Move it.")
+
+    def own(self, *names: str, folder: str = "") -> str | None:
+        """A file of the project, unless teammates get it."""
+        path = os.path.join(folder or self.root, *names)
+        if git.is_shared(path):
+            self.shared.append(path)
+            return None
+        self.local.append(canonical(path))
+        return path
+
+    def server_entry(self) -> dict[str, object]:
+        return {"command": self.server[0], "args": self.server[1:]}
+
+    def hook_line(self, *, powershell: bool = sys.platform == "win32") -> str:
+        """Every agent carries on after exit status 1. Some take 2 or 127 as a denial."""
+        if powershell:
+            words = " ".join("'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", w) + "'" for w in self.hook)
+            return f"& {words}; if (-not $?) {{ exit 1 }}"
+        return f"{shlex.join(self.hook)} || exit 1"

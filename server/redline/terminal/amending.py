@@ -1,0 +1,48 @@
+"""Lets the developer amend a file in their own editor, in a copy that outlasts a crash."""
+
+import asyncio
+import contextlib
+import os
+
+from redline.review.accept import Choice
+from redline.review.context import Context
+from redline.review.decisions import Decisions
+from redline.review.plan import present_text, proposed_text
+from redline.review.proposal import Amendment, Kind
+from redline.review.queue import Place
+from redline.terminal.keyboard import Keyboard
+from redline.text.text import Text
+from redline.workspace.disk import read_bytes
+from redline.workspace.writer import recovery_path, write_copy
+
+
+async def amend(context: Context, decisions: Decisions, keyboard: Keyboard, place: Place) -> None:
+    proposal, operation, _ = place
+    tell = context.reviewer.tell
+    if operation.kind is Kind.DELETE:
+        return tell("A deletion cannot be amended.")
+    copy = recovery_path(operation.origin, f"{proposal.id}-{operation.hunks[0].id}")
+    try:
+        resumed = await asyncio.to_thread(os.path.exists, copy) and operation.draft is not None
+        if not (operation.draft and resumed):
+            operation.draft = Amendment(present_text(operation), proposed_text(operation))
+            await asyncio.to_thread(write_copy, copy, operation.draft.text.raw())
+        base = operation.amending_from[operation.draft.base.digest] = operation.draft.base
+        context.shelf.keep(proposal)
+        written = (await asyncio.to_thread(os.stat, copy)).st_mtime_ns
+        await keyboard.edit(copy)
+        saved = (await asyncio.to_thread(os.stat, copy)).st_mtime_ns != written
+        edited = await asyncio.to_thread(read_bytes, copy) or b""
+    except OSError as error:
+        return tell(f"{copy} cannot be used for the amendment: {error.strerror}.")
+    if saved:
+        with contextlib.suppress(UnicodeError):
+            amendment = Amendment(base, Text.of(edited.decode("utf-8-sig")))
+            choice = Choice(path=operation.path, amendments={operation: amendment})
+            await decisions.accept(proposal, choice)
+    if operation.draft and (saved or resumed):
+        return tell(f"Your amendment was not applied. It is in {copy}")
+    if not saved:
+        tell("The amendment was not saved, so nothing was applied.")
+    operation.draft = None
+    await asyncio.to_thread(os.unlink, copy)

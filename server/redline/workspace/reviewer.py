@@ -1,0 +1,134 @@
+"""The reviewer for files on disk. The terminal uses it as it is, and an editor's builds on it."""
+
+import asyncio
+import contextlib
+import stat
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+
+from redline.review.encoding import DiskFile, require_text
+from redline.review.limits import MAX_EDITS
+from redline.review.plan import Plan
+from redline.review.problems import Problem
+from redline.review.proposal import Kind
+from redline.review.queue import Queue
+from redline.review.recent import Recent
+from redline.review.reply import Refusal
+from redline.review.reviewer import Standing
+from redline.review.snapshot import Snapshot
+from redline.text.text import Text
+from redline.workspace import disk
+from redline.workspace.batch import Batch
+from redline.workspace.fence import Fence
+from redline.workspace.locker import Locker
+
+CACHED_BYTES = 16 * 2**20
+Found = dict[str, Snapshot | Refusal]
+
+
+class DiskReviewer:
+    def __init__(
+        self, queue: Queue, rules: Fence, locker: Locker, tell: Callable[[str], None]
+    ) -> None:
+        self.rules = rules
+        self.encoding_of: Callable[[str], str] = lambda _: rules.settings.encoding
+        self._queue, self._locker, self._tell = queue, locker, tell
+        # Decoded files are reused only while their bytes are the same.
+        self._cache: Recent[str, Snapshot] = Recent(2 * MAX_EDITS, CACHED_BYTES)
+
+    async def snapshots(
+        self, paths: Collection[str], *, load: Collection[str] = (), checking: bool = False
+    ) -> Found:
+        return {path: of_text(found) for path, found in (await self.read(paths)).items()}
+
+    async def glance(self, paths: Collection[str], *, lazily: bool) -> dict[str, Snapshot]:
+        found = await self.read(paths, lazily=lazily)
+        return {path: each for path, each in found.items() if isinstance(each, Snapshot)}
+
+    async def apply(self, plans: list[Plan], label: str) -> None:
+        batch = Batch(plans, self._locker)
+        try:
+            await asyncio.to_thread(batch.run)
+        finally:
+            self._report(batch)
+
+    @contextlib.asynccontextmanager
+    async def staged(self, plans: list[Plan]) -> AsyncIterator[Callable[[], Awaitable[None]]]:
+        """Prepares every write, and gives the call that makes them."""
+        batch = Batch(plans, self._locker)
+        try:
+            await asyncio.to_thread(batch.stage)
+            yield lambda: asyncio.to_thread(batch.commit)
+        finally:
+            await asyncio.to_thread(batch.close)
+            self._report(batch)
+
+    async def save(self, path: str, without: Callable[[], Text | None]) -> str:
+        return ""
+
+    def problems(self, path: str, *, fresh: bool) -> Awaitable[list[Problem] | None] | None:
+        return None
+
+    async def standing(self, paths: list[str]) -> Standing:
+        return Standing([])
+
+    async def present(self) -> None:
+        pass
+
+    def tell(self, message: str) -> None:
+        self._tell(message)
+
+    async def read(self, paths: Collection[str], *, lazily: bool = False) -> Found:
+        """Whatever the files hold. `lazily` trusts their sizes and times."""
+        encodings = {path: self.encoding_of(path) for path in paths}
+
+        def read_all() -> Found:
+            found: Found = {}
+            for path, encoding in encodings.items():
+                try:
+                    found[path] = self._read(path, encoding, lazily)
+                except Refusal as refusal:
+                    found[path] = refusal.about(path)
+            return found
+
+        return await asyncio.to_thread(read_all) if encodings else {}
+
+    def _read(self, path: str, encoding: str, lazily: bool) -> Snapshot:
+        status, last = disk.status_of(path), self._cache.get(path)
+        signature = disk.signature(status)
+        if last and last.disk.configured != encoding:
+            last = None
+        if last and lazily and last.signature == signature:
+            return last
+        data = disk.read_bytes(path)
+        file = last.disk if last and last.disk.data == data else DiskFile(data, encoding)
+        _ = file.lossy  # Decodes it here, off the event loop.
+        snapshot = Snapshot(
+            path,
+            file.text,
+            file,
+            signature,
+            status and stat.S_IMODE(status.st_mode),
+            disk.unwritable(path),
+            () if status else disk.missing_folders(path),
+        )
+        self._cache.put(path, snapshot, len(data or b""))
+        return snapshot
+
+    def _report(self, batch: Batch) -> None:
+        for plan, file in batch.written:
+            self._cache.put(
+                plan.path, Snapshot(plan.path, file.text, file, (0,)), len(file.data or b"")
+            )
+            self._queue.written(plan.path, None if plan.kind is Kind.DELETE else plan.result)
+        for path, target in batch.moved:
+            self._queue.renamed(path, target)
+
+
+def of_text(found: Snapshot | Refusal) -> Snapshot | Refusal:
+    """Turns the snapshot of a binary file into a refusal."""
+    try:
+        if isinstance(found, Snapshot):
+            require_text(found.path, found.text)
+    except Refusal as refusal:
+        return refusal.about(found.path)
+    return found

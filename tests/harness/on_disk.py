@@ -1,0 +1,40 @@
+"""The reviewer for files on disk, in this process, with the test as its developer."""
+
+from redline.bridge.host import Host
+from redline.review.accept import Choice
+from redline.review.calls import Caller, new_id
+from redline.review.queue import Queue
+from redline.workspace.fence import Fence
+from redline.workspace.locker import Locker
+from redline.workspace.reviewer import DiskReviewer
+
+
+class OnDisk:
+    def __init__(self, root, settings):
+        self.queue, self.rules, self.told = Queue(), Fence((str(root),), settings), []
+        locker = Locker()
+        reviewer = DiskReviewer(self.queue, self.rules, locker, self.told.append)
+        self.host = Host("terminal", self.queue, reviewer, locker)
+
+    async def __aenter__(self):
+        await self.host.start()
+        return self
+
+    async def __aexit__(self, *_):
+        await self.host.stop()
+
+    def _decision(self, proposal_id, hunks):
+        return self.queue.proposals[proposal_id], Choice(frozenset(hunks) if hunks else None)
+
+    async def accept(self, proposal_id, *hunks):
+        return await self.host.decisions.accept(*self._decision(proposal_id, hunks))
+
+    async def reject(self, proposal_id, *hunks):
+        await self.host.decisions.reject(*self._decision(proposal_id, hunks))
+
+    async def revert(self, proposal_id):
+        """Accepts the inverse, and gives its id."""
+        developer = Caller("You", list(self.rules.folders))
+        ticket = await self.host.service.proposing.revert(developer, new_id(), proposal_id)
+        assert await self.accept(ticket.proposal.id)
+        return ticket.proposal.id
