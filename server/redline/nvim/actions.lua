@@ -42,7 +42,10 @@ local function on_hunk(action, whole_proposal)
     elseif #here == 1 then
       return action(here[1], buf)
     end
-    vim.ui.select(here, { prompt = "Which hunk?", format_item = describe }, function(hunk)
+    local function label(hunk)
+      return drawing.banner(buf, hunk) or describe(hunk)
+    end
+    vim.ui.select(here, { prompt = "Which hunk?", format_item = label }, function(hunk)
       return hunk and action(hunk, buf)
     end)
   end
@@ -72,6 +75,9 @@ local function step(direction)
       local row, column = content.locator(mirror.documents[buf].text)(place.range.start)
       fn.cursor(row + 1, column + 1)
       vim.cmd("normal! zv")
+      if row == 0 then
+        drawing.scroll_to_top()
+      end
     end
   end)
 end
@@ -83,7 +89,7 @@ local function show_diff(hunk, buf)
     vim.bo[copy].bufhidden, vim.bo[copy].modifiable = "wipe", false
     vim.cmd(("%s sbuffer %d | diffthis"):format(command, copy))
   end
-  local file = { proposal = hunk.proposal, uri = vim.uri_from_bufnr(buf) }
+  local file = { proposal = hunk.proposal, uri = mirror.documents[buf].uri }
   server.request("redline/proposed", file, function(proposed)
     if proposed and mirror.documents[buf] then
       show("tab", mirror.documents[buf].text)
@@ -93,7 +99,12 @@ local function show_diff(hunk, buf)
 end
 
 local actions = {
-  accept = on_hunk(function(hunk)
+  accept = on_hunk(function(hunk, buf)
+    local banner = drawing.banner(buf, hunk)
+    -- Far down a file, its deletion looks like the removal of a few lines.
+    if banner and drawing.scroll_to_top() then
+      return messages.warn("Redline: accept again to confirm: " .. banner)
+    end
     decide("accept", hunk, { hunks = { hunk.id } })
   end),
   reject = on_hunk(function(hunk)

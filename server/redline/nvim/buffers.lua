@@ -1,4 +1,4 @@
--- Finds the buffer that holds a file.
+-- Finds, renames and closes buffers, and leaves their windows where they are.
 
 local api, fn = vim.api, vim.fn
 
@@ -8,11 +8,19 @@ function M.path_of(buf)
   return fn.resolve(api.nvim_buf_get_name(buf))
 end
 
-function M.buffer_of(uri)
-  local path = fn.resolve(vim.uri_to_fname(uri))
-  return vim.iter(api.nvim_list_bufs()):find(function(buf)
-    return api.nvim_buf_is_loaded(buf) and M.path_of(buf) == path
+local function named(path)
+  return vim.iter(api.nvim_list_bufs()):filter(function(buf)
+    return M.path_of(buf) == path
   end)
+end
+
+--- The loaded buffer, if there is one.
+function M.buffer_of(uri)
+  return named(fn.resolve(vim.uri_to_fname(uri))):find(api.nvim_buf_is_loaded)
+end
+
+function M.is_read_only(buf)
+  return vim.bo[buf].readonly or not vim.bo[buf].modifiable
 end
 
 function M.with_option(buf, name, value, action)
@@ -21,6 +29,58 @@ function M.with_option(buf, name, value, action)
   local ok = pcall(api.nvim_buf_call, buf, action)
   vim.bo[buf][name] = before
   return ok
+end
+
+--- Its windows get `successor`, or an empty buffer: in another file, a key that is already on its
+--- way could do harm.
+function M.close(buf, successor)
+  for _, win in ipairs(fn.win_findbuf(buf)) do
+    successor = successor or api.nvim_create_buf(true, false)
+    api.nvim_win_call(win, function()
+      vim.cmd.buffer({ count = successor, bang = true, mods = { hide = true, silent = true } })
+    end)
+  end
+  if api.nvim_buf_is_valid(buf) then
+    api.nvim_buf_delete(buf, { force = true })
+  end
+end
+
+--- After :file, a plain :write fails with E13 until the buffer has been written under its new name.
+--- A write that an autocommand handles counts, even if that does nothing.
+local function claim_file(buf)
+  local pretence = api.nvim_create_autocmd("BufWriteCmd", { buffer = buf, command = '"' })
+  pcall(vim.cmd, "silent write!")
+  api.nvim_del_autocmd(pretence)
+end
+
+--- Points a buffer at its moved file. Unlike :saveas, this writes nothing.
+function M.rename(buf, path)
+  local old_path, old_type = M.path_of(buf), vim.filetype.match({ buf = buf })
+  for other in named(path) do
+    if other ~= buf then
+      M.close(other, buf)
+    end
+  end
+  -- Other language servers would go on using the old name until the next write.
+  local clients = vim.lsp.get_clients({ bufnr = buf })
+  for _, client in ipairs(clients) do
+    vim.lsp.buf_detach_client(buf, client.id)
+  end
+  api.nvim_buf_call(buf, function()
+    vim.cmd("silent keepalt file " .. fn.fnameescape(fn.fnamemodify(path, ":.")))
+    claim_file(buf)
+  end)
+  for left in named(old_path) do -- :file keeps the old name, as an unloaded buffer.
+    M.close(left)
+  end
+  local new_type = vim.filetype.match({ buf = buf })
+  if new_type and new_type ~= old_type then
+    vim.bo[buf].filetype = new_type
+  else
+    for _, client in ipairs(clients) do
+      vim.lsp.buf_attach_client(buf, client.id)
+    end
+  end
 end
 
 return M

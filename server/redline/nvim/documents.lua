@@ -23,6 +23,8 @@ function M.open(params)
     version = document.version,
     encoding = document.encoding,
     dirty = vim.bo[buf].modified,
+    readOnly = buffers.is_read_only(buf),
+    checked = false,
     text = params.withText and document.text or nil,
   }
 end
@@ -59,6 +61,13 @@ function M.reload(params)
   vim.defer_fn(function()
     reload(params.uri)
   end, NUDGED_MS)
+end
+
+function M.close(params)
+  local buf = buffers.buffer_of(params.uri)
+  if buf and not vim.bo[buf].modified then
+    buffers.close(buf)
+  end
 end
 
 function M.conflict(params)

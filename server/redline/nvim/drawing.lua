@@ -11,10 +11,12 @@ local HIGHLIGHTS = {
   RedlineRemoved = "DiffDelete",
   RedlineAdded = "DiffAdd",
   RedlineChanged = "DiffText",
+  RedlineFile = "IncSearch",
   RedlineNote = "Comment",
   RedlineWarning = "WarningMsg",
 }
 local FAR = 2 ^ 30 -- lines
+local MAX_LISTED = 4 -- operations on other files
 local PAUSE_MS = 60
 
 local M = {}
@@ -43,8 +45,42 @@ local function add_line(lines, chunks, width, background)
   finish()
 end
 
-local function virtual_lines(hunk, room)
+local function file_of(buf, hunk)
+  local proposal = queue.proposals[hunk.proposal]
+  return proposal and queue.file(proposal, mirror.documents[buf].uri)
+end
+
+--- What a hunk does to its file as a whole. Nil if it only changes text.
+function M.banner(buf, hunk)
+  local file = file_of(buf, hunk)
+  if not file then
+    return nil
+  elseif hunk.movesTo ~= "" then
+    return ("MOVE FILE %s → %s"):format(file.name, hunk.movesTo)
+  elseif file.deletes then
+    local unsaved = vim.bo[buf].modified and ", with its unsaved changes" or ""
+    return "DELETE FILE " .. file.name .. unsaved
+  elseif file.creates then
+    return "NEW FILE " .. file.name
+  end
+end
+
+--- What else accepting the whole proposal would create, move or delete.
+local function other_operations(buf, hunk)
+  local own, found = M.banner(buf, hunk) and file_of(buf, hunk), {}
+  for _, file in ipairs(queue.proposals[hunk.proposal].files) do
+    found[#found + 1] = file ~= own and queue.operation(file) or nil
+  end
+  local more = #found > MAX_LISTED and (", and %d more"):format(#found - MAX_LISTED) or ""
+  return found[1] and "Also: " .. table.concat(found, ", ", 1, math.min(#found, MAX_LISTED)) .. more
+end
+
+local function virtual_lines(buf, hunk, room)
   local lines, proposal, omitted = {}, queue.proposals[hunk.proposal], hunk.omitted
+  local banner, others = M.banner(buf, hunk), other_operations(buf, hunk)
+  if banner then
+    add_line(lines, { { banner, "RedlineFile" } }, room.width, "RedlineFile")
+  end
   for _, spans in ipairs(hunk.added) do
     if #lines >= room.height then -- The cursor cannot enter virtual lines to scroll through them.
       omitted = omitted + 1
@@ -58,6 +94,9 @@ local function virtual_lines(hunk, room)
   local more = omitted > 0 and ("%d more lines; :Redline diff shows them"):format(omitted) or nil
   for _, warning in ipairs(vim.list_extend({ more }, proposal.warnings)) do
     add_line(lines, { { warning, "RedlineWarning" } }, room.width)
+  end
+  if others then
+    add_line(lines, { { others, "RedlineNote" } }, room.width)
   end
   local note = "└ " .. proposal.agent .. proposal.description:gsub("^.", ": %0")
   local size = proposal.size > 1 and (" (%d hunks in all)"):format(proposal.size) or ""
@@ -75,10 +114,12 @@ local function draw_hunk(buf, hunk, locate, room)
   local under = hunk.line + hunk.removed - 1
   local bottom = math.min(last, (locate({ line = math.max(under, 0) })))
   local top = math.min(bottom, (locate({ line = hunk.line })))
-  for row = top, hunk.removed > 0 and bottom or -1 do
-    mark(row, 0, { end_row = row + 1, hl_group = "RedlineRemoved", hl_eol = true, priority = 200 })
+  if hunk.removed > 0 then
+    local after = bottom + 1
+    mark(top, 0, { end_row = after, hl_group = "RedlineRemoved", hl_eol = true, priority = 200 })
   end
-  for _, swap in ipairs(hunk.swaps) do
+  local whole_file = M.banner(buf, hunk) ~= nil
+  for _, swap in ipairs(whole_file and {} or hunk.swaps) do
     local row, column = locate(swap.range.start)
     local end_row, end_col = locate(swap.range["end"])
     mark(row, column, {
@@ -89,7 +130,11 @@ local function draw_hunk(buf, hunk, locate, room)
       virt_text = swap.hidden ~= "" and { { swap.hidden, "RedlineWarning" } } or nil,
     })
   end
-  mark(bottom, 0, { virt_lines = virtual_lines(hunk, room), virt_lines_above = under < 0 })
+  mark(whole_file and 0 or bottom, 0, {
+    virt_lines = virtual_lines(buf, hunk, room),
+    virt_lines_above = whole_file or under < 0,
+    right_gravity = not whole_file,
+  })
   -- The keys work on these lines, which include the one that `next` goes to.
   local start = math.min(last, (locate(hunk.range.start)))
   local reach = { end_row = math.max(bottom, start), end_right_gravity = true }
@@ -103,6 +148,19 @@ local function reveal_top()
     fn.winrestview({ topfill = fill })
   end
   vim.w.redline_fill = fill
+end
+
+function M.forget_view()
+  vim.w.redline_fill = nil
+end
+
+--- Scrolls to the lines above the first, where banners are. Says whether they were out of sight.
+function M.scroll_to_top()
+  local before = fn.winsaveview()
+  fn.cursor(1, 0)
+  fn.winrestview({ topline = 1, topfill = api.nvim_win_text_height(0, { end_row = 0 }).fill })
+  vim.cmd.redraw() -- A small window takes back what it has no room for.
+  return before.topline > 1 or before.topfill < fn.winsaveview().topfill
 end
 
 local function draw(buf, result)

@@ -2,6 +2,7 @@
 
 local buffers = require("redline.buffers")
 local content = require("redline.content")
+local disk = require("redline.disk")
 local mirror = require("redline.mirror")
 
 local api = vim.api
@@ -32,21 +33,62 @@ local function edit_text(buf, edits)
   mirror.sync(buf)
 end
 
--- The stock handler checks no version of 0 and none after the first document's, and says
--- "applied" of an edit that it skips.
-function M.apply(params)
-  local edits = {}
-  for _, change in ipairs(params.edit.documentChanges) do
+--- Why the change must not be made, if there is a reason.
+local function objection(change)
+  if change.kind == "rename" then
+    local occupant = buffers.buffer_of(change.newUri)
+    if occupant and vim.bo[occupant].modified and occupant ~= buffers.buffer_of(change.oldUri) then
+      return "a buffer with unsaved changes has the new name"
+    end
+  elseif not change.kind then -- Before a deletion, one with no edits names the version.
     local buf = buffers.buffer_of(change.textDocument.uri)
     local document = mirror.sync(buf)
     if not (document and document.version == change.textDocument.version) then
-      return { applied = false, failureReason = "the text has changed" }
-    elseif not vim.bo[buf].modifiable or vim.bo[buf].readonly then
-      return { applied = false, failureReason = "the buffer is read-only" }
+      return "the text has changed"
+    elseif change.edits[1] and buffers.is_read_only(buf) then
+      return "the buffer is read-only"
     end
-    edits[buf] = change.edits
   end
-  vim.iter(pairs(edits)):each(edit_text)
+end
+
+local function change_disk(change, undo)
+  if change.kind == "rename" then
+    disk.move(vim.uri_to_fname(change.oldUri), vim.uri_to_fname(change.newUri), undo)
+  elseif change.kind == "delete" then
+    disk.delete(vim.uri_to_fname(change.uri), undo)
+  end
+end
+
+local function change_buffer(change)
+  local buf = buffers.buffer_of(change.oldUri or change.uri or change.textDocument.uri)
+  if not buf then
+    return
+  elseif change.kind == "rename" then
+    buffers.rename(buf, vim.uri_to_fname(change.newUri))
+  elseif change.kind == "delete" then
+    buffers.close(buf)
+  elseif change.edits[1] then
+    edit_text(buf, change.edits)
+  end
+end
+
+-- The stock handler checks no version of 0 and none after the first document's, says "applied" of
+-- an edit that it skips, and writes a buffer's unsaved typing in order to rename it.
+function M.apply(params)
+  local changes = params.edit.documentChanges
+  -- The disk goes first, because it can fail and be put back. The buffers can do neither.
+  local failure = vim.iter(changes):map(objection):next()
+    or disk.all_or_nothing(function(undo)
+      for _, change in ipairs(changes) do
+        change_disk(change, undo)
+      end
+    end)
+  if failure then
+    return { applied = false, failureReason = failure }
+  end
+  for _, change in ipairs(changes) do
+    change_buffer(change)
+  end
   return { applied = true }
 end
 

@@ -19,6 +19,7 @@ local edits = require("redline.edits")
 local messages = require("redline.messages")
 local mirror = require("redline.mirror")
 local queue = require("redline.queue")
+local renames = require("redline.renames")
 local server = require("redline.server")
 
 local M = {}
@@ -28,6 +29,7 @@ local handlers = {
   ["redline/open"] = documents.open,
   ["redline/save"] = documents.save,
   ["redline/reload"] = documents.reload,
+  ["redline/close"] = documents.close,
   ["redline/conflict"] = documents.conflict,
   ["redline/queue"] = function(params)
     queue.update(params)
@@ -38,7 +40,16 @@ local handlers = {
   end,
 }
 
-local function watch_buffers()
+local focused = true
+
+local function set_focus(value)
+  focused = value
+  if focused then
+    server.notify("redline/focus", vim.empty_dict())
+  end
+end
+
+local function watch()
   local group = api.nvim_create_augroup("redline", {})
   local function on(events, action)
     api.nvim_create_autocmd(events, {
@@ -48,7 +59,17 @@ local function watch_buffers()
       end,
     })
   end
+  on("FocusGained", function()
+    set_focus(true)
+  end)
+  on("FocusLost", function()
+    set_focus(false)
+  end)
+  on("BufFilePre", renames.name_will_change)
+  on("BufFilePost", renames.name_changed)
+  renames.watch_lsp_renames()
   on({ "BufReadPost", "BufNewFile", "BufFilePost" }, mirror.sync)
+  on("BufWinEnter", drawing.forget_view)
   on("BufLeave", mirror.sync_if_changed)
   on("BufUnload", mirror.close)
   on("BufWritePost", mirror.written)
@@ -66,15 +87,16 @@ function M.setup(options)
   options = options or {}
   drawing.define_highlights()
   actions.bind(options.keys)
-  watch_buffers()
+  watch()
   server.start(options, {
     handlers = handlers,
     on_ready = function()
       vim.tbl_map(mirror.sync, api.nvim_list_bufs())
+      set_focus(focused)
     end,
     on_gone = function()
       vim.tbl_map(mirror.close, vim.tbl_keys(mirror.documents))
-      queue.proposals = {}
+      queue.update({ proposals = {} })
     end,
   })
   return M
