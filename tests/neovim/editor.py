@@ -10,18 +10,38 @@ from functools import cache
 from pathlib import Path
 
 import pexpect
+import psutil
 import pytest
 
 from tests.harness.programs import REDLINE, require
 from tests.harness.waiting import until
+from tests.protocol.schema import schemas
 
 DRIVER = Path(__file__).with_name("driver.lua")
+GUARD = Path(__file__).with_name("guard.lua")
 APPLY = "workspace/applyEdit"
 ACCEPT, REJECT, ACCEPT_ALL, REJECT_ALL = r"\ra", r"\rr", r"\rA", r"\rR"
 
 _MARKS = """
 local namespace = vim.api.nvim_create_namespace("redline")
 return vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true })
+"""
+
+_SCREEN = """
+vim.cmd.redraw()
+local cells = {}
+for row = 1, vim.o.lines do
+  for column = 1, vim.o.columns do
+    table.insert(cells, vim.fn.screenstring(row, column))
+  end
+  table.insert(cells, "\\n")
+end
+return (table.concat(cells):gsub(" +\\n", "\\n"))
+"""
+
+_SETTLE = """
+local nothing = { command = "redline.reject", arguments = { "none" } }
+assert(vim.lsp.get_clients()[1]:request_sync("workspace/executeCommand", nothing, 15000))
 """
 
 # The server's edit is on its way when the key is typed, so no message can warn the server.
@@ -53,7 +73,7 @@ def plugin_path():
 
 class Neovim:
     def __init__(self, root, reader, writer):
-        self.root = root
+        self.root, self.has_quit = root, False
         self._reader, self._writer = reader, writer
 
     async def _send(self, **message):
@@ -93,7 +113,31 @@ class Neovim:
     async def removed(self):
         """The numbers of the lines that are drawn as going."""
         marks = await self.lua(_MARKS)
-        return [row + 1 for _, row, _, mark in marks if mark.get("hl_group") == "RedlineRemoved"]
+        return [
+            row + 1
+            for _, first, _, mark in marks
+            if mark.get("hl_group") == "RedlineRemoved"
+            for row in range(first, mark["end_row"])
+        ]
+
+    async def screen(self):
+        return await self.lua(_SCREEN)
+
+    async def shows(self, text):
+        """Waits until the text is on the screen."""
+
+        async def shown():
+            return text in await self.screen()
+
+        await until(shown)
+
+    async def unknown_fields(self):
+        return await self.lua("return vim.tbl_keys(unknown_fields)")
+
+    async def server(self):
+        """The process that this Neovim has started."""
+        [child] = psutil.Process(await self.eval("getpid()")).children()
+        return child
 
     async def virtual_lines(self):
         """By the number of the line that they are under."""
@@ -104,6 +148,38 @@ class Neovim:
             for _, row, _, mark in await self.lua(_MARKS)
             if "virt_lines" in mark
         }
+
+    async def drawn_as(self, expected):
+        async def same():
+            return await self.virtual_lines() == expected
+
+        await until(same)
+
+    async def blocked(self):
+        """Waits for a warning to be drawn, and returns it."""
+
+        async def warning():
+            drawn = [mark.get("virt_lines", []) for *_, mark in await self.lua(_MARKS)]
+            chunks = [chunk for lines in drawn for line in lines for chunk in line]
+            return "".join(chunk[0] for chunk in chunks if chunk[1:] == ["RedlineWarning"])
+
+        return await until(warning)
+
+    async def settle(self):
+        """Returns once the server has handled all that was sent, and Neovim its answers."""
+        await self.lua(_SETTLE)
+
+    async def quit(self):
+        """Discards unsaved changes, and waits for the server to end too."""
+        await self.check()
+        server, self.has_quit = await self.server(), True
+        await self.lua("vim.schedule(function() vim.cmd('qall!') end)")
+        await until(lambda: _has_ended(server))
+
+    async def check(self):
+        assert await self.unknown_fields() == [], "protocol.ts lacks what the plugin read"
+        assert await self.eval("v:errmsg") == ""
+        assert "stack traceback" not in await self.messages()
 
     async def decide(self, keys):
         """Goes to the next hunk, waits to see it, and presses the keys."""
@@ -132,6 +208,20 @@ class Neovim:
             REDLINE,
         )
         await until(lambda: self.lua("return #vim.lsp.get_clients({ bufnr = 0 }) > 0"))
+
+
+def _has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def propose_operations(agent, *operations):
+    """Each is a file's name and the rest of its entry in `multi_edit`."""
+    reply = await agent.change(*operations, wait_seconds=0)
+    assert reply.status == "pending", reply
+    return reply.id
 
 
 async def served(agent):
@@ -168,9 +258,10 @@ async def neovim(root, *, terminal=False):
             reader, writer = await asyncio.wait_for(connected, 20)
             with contextlib.closing(writer):
                 nvim = Neovim(root, reader, writer)
+                await nvim.lua(GUARD.read_text(), schemas())
                 yield nvim
-                assert await nvim.eval("v:errmsg") == ""
-                assert "stack traceback" not in await nvim.messages()
+                if not nvim.has_quit:
+                    await nvim.check()
         finally:
             asyncio.get_running_loop().remove_reader(child.child_fd)
             listener.close()

@@ -147,7 +147,9 @@ async def test_a_file_with_no_buffer_is_loaded_only_by_going_to_its_hunk(nvim, a
 async def test_a_new_file_is_shown_then_created(nvim, agent, root):
     proposal = await agent.write("new/a.txt", "one\ntwo\n", 0)
     await nvim.type("]r")
-    assert list((await until(nvim.virtual_lines)).values()) == [["one", "two", "└ tester"]]
+    assert list((await until(nvim.virtual_lines)).values()) == [
+        ["NEW FILE new/a.txt", "one", "two", "└ tester"]
+    ]
     assert not (root / "new").exists()
     await nvim.type(ACCEPT)
     assert (await agent.wait(proposal.id)).status == "accepted"

@@ -19,13 +19,6 @@ from tests.neovim.editor import (
 )
 
 
-async def drawn_as(nvim, expected):
-    async def same():
-        return (await nvim.virtual_lines() or {}) == expected
-
-    await until(same)
-
-
 def test_the_command_prints_the_plugin_without_loading_the_server():
     assert "function M.setup" in Path(plugin_path()).read_text()
     script = "import sys, redline.cli.main as m; m.main(['nvim']); sys.exit('pygls' in sys.modules)"
@@ -35,7 +28,7 @@ def test_the_command_prints_the_plugin_without_loading_the_server():
 async def test_a_multi_line_change_is_drawn_without_touching_the_buffer(nvim, agent):
     await nvim.open("a.txt", "one\ntwo\nthree\nfour\n")
     await agent.propose("a.txt", "two\nthree", "2\n\t2.5\n3", description="Use digits")
-    await drawn_as(nvim, {3: ["2", "        2.5", "3", "└ tester: Use digits"]})
+    await nvim.drawn_as({3: ["2", "        2.5", "3", "└ tester: Use digits"]})
     assert await nvim.removed() == [2, 3]
     assert await nvim.lines() == ["one", "two", "three", "four"]
     assert await nvim.eval("&modified") == 0
@@ -45,7 +38,7 @@ async def test_a_multi_line_change_is_drawn_without_touching_the_buffer(nvim, ag
 async def test_a_long_line_is_wrapped_so_that_none_of_it_is_hidden(nvim, agent):
     await nvim.open("a.txt", "short\n")
     await agent.propose("a.txt", "short", "x" * 79 + "漢; rm")
-    await drawn_as(nvim, {1: ["x" * 79, "漢; rm", "└ tester"]})
+    await nvim.drawn_as({1: ["x" * 79, "漢; rm", "└ tester"]})
 
 
 @on_a_terminal
@@ -87,7 +80,7 @@ async def test_accept_saves_and_is_one_undo_step(nvim, agent, root):
     reply = await agent.wait(proposal)
     assert (reply.status, reply.saved) == ("accepted", "yes")
     assert (root / "a.txt").read_text() == "typed\n😀\nz = 1\ny = 2\n😀\nz = 3\n"
-    await drawn_as(nvim, {})
+    await nvim.drawn_as({})
     await nvim.type("u")
     assert await nvim.lines() == ["typed", "x = 1", "y = 2", "x = 3"]
 
@@ -109,7 +102,7 @@ async def test_reject_changes_nothing(nvim, agent, root, keys):
     proposal = await agent.propose("a.txt", "one", "two")
     await nvim.decide(keys)
     assert (await agent.wait(proposal)).status == "rejected"
-    await drawn_as(nvim, {})
+    await nvim.drawn_as({})
     assert (await nvim.lines(), (root / "a.txt").read_text()) == (["one"], "one\n")
 
 
@@ -117,7 +110,7 @@ async def test_hunks_are_decided_one_by_one_and_a_reason_reaches_the_agent(nvim,
     await nvim.open("a.txt", "top\none\n\ntwo\n")
     proposal = await agent.propose_all(("a.txt", "one", "1"), ("a.txt", "two", "2"))
     await nvim.decide(ACCEPT)
-    await drawn_as(nvim, {4: ["2", "└ tester (2 hunks in all)"]})
+    await nvim.drawn_as({4: ["2", "└ tester (2 hunks in all)"]})
     await nvim.decide(r"\rekeep the word<CR>")
     reply = await agent.wait(proposal)
     assert reply.status == "partial"
@@ -190,7 +183,7 @@ async def test_names_and_descriptions_stay_text(nvim, agent, root):
     (root / name).write_text("one\n")
     proposal = await agent.propose(name, "one", words, description=words)
     await nvim.type("]r")
-    await drawn_as(nvim, {1: [words, f"└ tester: {words}"]})
+    await nvim.drawn_as({1: [words, f"└ tester: {words}"]})
     await nvim.type(ACCEPT)
     assert (await agent.wait(proposal)).saved == "yes"
     assert (root / name).read_text() == words + "\n"
@@ -209,7 +202,7 @@ async def test_the_drawing_goes_when_the_server_does(nvim, agent):
     await agent.propose("a.txt", "one", "two")
     await until(nvim.virtual_lines)
     await nvim.lua("vim.lsp.get_clients()[1]:stop()")
-    await drawn_as(nvim, {})
+    await nvim.drawn_as({})
     await nvim.type("]r")
     assert "Redline is not running" in await nvim.messages()
 

@@ -3,11 +3,25 @@
 import pytest
 
 from tests.harness.waiting import until
-from tests.neovim.editor import APPLY, neovim, served
+from tests.neovim.editor import APPLY, neovim, propose_operations, served
 
 _ACCEPT = """
 local command = { command = "redline.accept", title = "Accept", arguments = { ... } }
-vim.lsp.get_clients()[1]:exec_cmd(command)
+_G.answer = nil
+vim.lsp.get_clients()[1]:exec_cmd(command, nil, function(_, result) _G.answer = result end)
+"""
+
+# Types a line as the given edit arrives, and notes how many documents each edit has.
+_TYPE_DURING = """
+local number, name = ...
+_G.sizes = {}
+vim.lsp.get_clients()[1].handlers["workspace/applyEdit"] = function(failure, params, context)
+  table.insert(sizes, #params.edit.documentChanges)
+  if #sizes == number then
+    vim.fn.appendbufline(name, 0, "typed")
+  end
+  return vim.lsp.handlers["workspace/applyEdit"](failure, params, context)
+end
 """
 
 _APPLY_DIRECTLY = """
@@ -74,31 +88,83 @@ async def typed_in(stock, agent):
     await until(seen)
 
 
-async def test_a_skipped_edit_is_not_reported_as_applied(stock, agent):
-    await typed_in(stock, agent)
+async def accept(stock, proposal):
+    """Says whether the server calls it applied."""
+    await stock.lua(_ACCEPT, proposal)
+    return (await until(lambda: stock.lua("return answer")))["applied"]
+
+
+@pytest.mark.parametrize("version", ["0", "above 0"])
+async def test_a_skipped_edit_leaves_the_proposal_pending(stock, agent, version):
+    if version != "0":
+        await typed_in(stock, agent)
+    first = (await stock.lines())[0]
     proposal = await agent.propose("a.txt", "two", "2")
     await stock.before_next(APPLY, "normal! ggOtyped")
-    await stock.lua(_ACCEPT, proposal)
-    reply = await agent.wait(proposal)
+    assert not await accept(stock, proposal)
     assert await stock.lua("return reply.applied") is True
-    assert await stock.lines() == ["typed", "😀 one!", "😀 two"]
-    assert reply.outcome == "stale_version"
+    assert await stock.lines() == ["typed", first, "😀 two"]
+    assert (await agent.wait(proposal, 0)).status == "pending"
+    assert await accept(stock, proposal)
+    assert (await agent.wait(proposal)).status == "accepted"
+    assert await stock.lines() == ["typed", first, "😀 2"]
 
 
-async def test_a_key_in_a_buffer_at_version_0_does_not_misplace_the_edit(stock, agent):
-    proposal = await agent.propose("a.txt", "two", "2")
-    await stock.before_next(APPLY, "normal! ggOtyped")
-    await stock.lua(_ACCEPT, proposal)
-    assert (await agent.wait(proposal)).outcome == "stale_version"
-    assert await stock.lines() == ["typed", "😀 one", "😀 two"]
+@pytest.mark.parametrize("during", [1, 2], ids=["first edit", "second edit"])
+@pytest.mark.parametrize("name", ["a.txt", "b.txt"])
+async def test_typing_neither_misplaces_nor_half_makes_a_set(stock, agent, root, name, during):
+    (root / "closed.txt").write_text("two\n")
+    names = ["a.txt", "b.txt", "closed.txt"]
+    proposal = await agent.propose_all(*[(each, "two", "2") for each in names])
+    await stock.lua(_TYPE_DURING, during, name)
+
+    async def check(word):
+        for each in names[:2]:
+            assert await stock.lines(each) == ["typed"] * (each == name) + ["😀 one", f"😀 {word}"]
+        assert (root / "closed.txt").read_text() == f"{word}\n"
+
+    if not await accept(stock, proposal):
+        await check("two")
+        assert (await agent.wait(proposal, 0)).status == "pending"
+        assert await accept(stock, proposal)
+    await check("2")
+    assert (await agent.wait(proposal)).status == "accepted"
+    assert set(await stock.lua("return sizes")) == {1}
 
 
-async def test_a_half_applied_change_is_not_reported_as_applied(stock, agent):
-    await typed_in(stock, agent)
-    proposal = await agent.propose_all(("a.txt", "two", "2"), ("b.txt", "two", "2"))
-    await stock.before_next(APPLY, "normal! ggOtyped")
-    await stock.lua(_ACCEPT, proposal)
+@pytest.mark.parametrize("typed", ["", " typed"])
+async def test_a_moved_files_reply_agrees_with_the_disk(stock, agent, root, typed):
+    await stock.type(f"ggA{typed}<Esc>")
+
+    async def seen():
+        return f"one{typed}\n" in await agent.read("a.txt")
+
+    await until(seen)
+    proposal = await propose_operations(agent, ("a.txt", {"move_to": "new/c.txt"}))
+    assert await accept(stock, proposal)
     reply = await agent.wait(proposal)
-    assert (await stock.lines("a.txt"))[-1] == "😀 two"
-    assert (await stock.lines("b.txt"))[-1] == "😀 2"
-    assert (reply.status, reply.hunks) == ("partial", "1/2")
+    assert reply.status == "accepted"
+    assert not (root / "a.txt").exists()
+    assert await stock.lines("new/c.txt") == [f"😀 one{typed}", "😀 two"]
+    # Neovim writes a buffer in order to rename it.
+    assert (reply.saved, (root / "new/c.txt").read_text()) == ("yes", f"😀 one{typed}\n😀 two\n")
+
+
+async def test_typing_does_not_half_make_an_edit_with_a_move(stock, agent, root):
+    edit = {"old_string": "two", "new_string": "2"}
+    proposal = await propose_operations(agent, ("a.txt", edit), ("a.txt", {"move_to": "c.txt"}))
+    await stock.before_next(APPLY, "normal! ggOtyped")
+    if not await accept(stock, proposal):
+        assert not (root / "c.txt").exists()
+        assert await accept(stock, proposal)
+    assert (await agent.wait(proposal)).status == "accepted"
+    assert await stock.lines("c.txt") == ["typed", "😀 one", "😀 2"]
+
+
+@pytest.mark.xfail(reason="Neovim deletes the file even though it skipped the version check.")
+async def test_a_key_that_crosses_a_deletion_is_not_lost(stock, agent, root):
+    await typed_in(stock, agent)
+    proposal = await propose_operations(agent, ("a.txt", {"delete": True}))
+    await stock.before_next(APPLY, "normal! ggOtyped")
+    assert not await accept(stock, proposal)
+    assert (root / "a.txt").exists()

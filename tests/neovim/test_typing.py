@@ -98,8 +98,8 @@ async def test_a_key_that_crosses_the_save_is_not_saved(nvim, agent, root):
     ("obstacle", "outcome"),
     [
         ("call setbufline('b.txt', 1, 'typed')", "stale_version"),
-        ("call setbufvar('b.txt', '&modifiable', 0)", "read_only"),
-        ("call setbufvar('b.txt', '&readonly', 1)", "read_only"),
+        ("call setbufvar('b.txt', '&modifiable', 0)", "pending"),
+        ("call setbufvar('b.txt', '&readonly', 1)", "pending"),
         ("", "accepted"),
     ],
 )
@@ -112,7 +112,9 @@ async def test_a_change_to_several_files_is_all_or_nothing(nvim, agent, root, ob
     await until(nvim.virtual_lines)
     await nvim.before_next(APPLY, obstacle)
     await nvim.type(ACCEPT_ALL)
-    assert (await agent.wait(proposal)).outcome == outcome
+    if outcome == "pending":
+        await nvim.blocked()
+    assert (await agent.wait(proposal, 0 if outcome == "pending" else 10)).outcome == outcome
     expected = "new" if outcome == "accepted" else "old"
     assert await nvim.lines("a.txt") == [expected]
     assert [(root / name).read_text() for name in names] == [expected + "\n"] * 3
