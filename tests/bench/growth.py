@@ -75,9 +75,11 @@ async def cli_edit(agent, folder, scale):
 async def log(_agent, folder, scale):
     history = History()
     history.clear()
+    records = []
     for n in range(MAX_RECORDS // 10 * scale):
         paths, reply = [str(folder / "f" if n < 20 else "/elsewhere")], Reply("accepted")
-        history.put(Record(f"r{n}", time.time(), "a", "", paths, reply, True, "+x\n" * 300))
+        records.append(Record(f"r{n}", time.time(), "a", "", paths, reply, "+x\n" * 300))
+    history.put(*records)
     return command(folder, "log")
 
 

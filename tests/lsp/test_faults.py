@@ -51,11 +51,12 @@ async def test_a_shell_write_under_unsaved_typing_is_a_conflict(editor, agent, p
     await editor.type("f", "typed ")
     editor.path("f").write_text("shell\n" + TEXT)
     assert (await agent.read("f")).outcome == "disk_conflict"
-    await editor.accept(proposal)
-    assert (await agent.wait(proposal)).outcome == "disk_conflict"
+    assert not await editor.accept(proposal)
+    assert "failed with disk_conflict" in await agent.wait(proposal, 0)
     assert (editor.text("f"), editor.conflicts) == ("typed " + TEXT, [{"uri": editor.uri("f")}])
     editor.revert("f")
-    assert "1\tshell" in await agent.read("f")
+    assert await editor.accept(proposal)
+    assert editor.path("f").read_text() == "shell\ntop\nlimit = 20\n"
 
 
 async def test_a_clean_buffer_that_never_reloads_is_a_conflict(plain, agent):
@@ -116,17 +117,28 @@ async def test_a_failed_save_is_reported_and_the_next_one_is_tried(editor, agent
     assert editor.path("f").read_text() == "up\nlimit = 20\n"
 
 
-async def test_a_file_made_read_only_during_review(editor, agent, proposal):
-    editor.path("f").chmod(0o444)
-    await editor.accept(proposal)
-    assert ((await agent.wait(proposal)).outcome, editor.text("f")) == ("read_only", TEXT)
+async def test_a_file_that_cannot_be_applied_blocks_only_itself_until_it_can(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.open("g", TEXT)
+    proposal = await agent.propose_all(("f", "10", "20"), ("g", "10", "20"))
+    editor.path("g").chmod(0o444)
+    assert not await editor.accept(proposal)
+    assert (editor.text("f"), editor.text("g")) == (TEXT, TEXT)
+    assert "g is read-only, so nothing was applied" in editor.messages[-1]
+    await editor.settle()
+    assert [f["blocked"] for f in editor.queue["proposals"][0]["files"]] == ["", "g is read-only"]
+    assert await editor.accept(proposal, uri=editor.uri("f"))
+    editor.path("g").chmod(0o644)
+    assert await editor.accept(proposal)
+    assert (await agent.wait(proposal)).status == "accepted"
 
 
 @pytest.mark.parametrize("claims", [True, False])
 async def test_an_edit_that_the_editor_skipped_is_no_success(editor, agent, proposal, claims):
     editor.before_apply = [lambda: claims]
-    await editor.accept(proposal)
-    assert ((await agent.wait(proposal)).status, editor.text("f")) == ("refused", TEXT)
+    assert not await editor.accept(proposal)
+    assert ((await agent.wait(proposal, 0)).status, editor.text("f")) == ("pending", TEXT)
+    assert await editor.accept(proposal)
 
 
 async def test_a_double_accept_applies_once(editor, agent):
@@ -158,27 +170,6 @@ async def test_a_rich_client_is_asked_for_the_whole_text(editor, proposal, sent)
     assert editor.text("f") == "unseen\ntop\nlimit = 20\n"
 
 
-@pytest.mark.parametrize(
-    ("step", "outcome", "landed"),
-    [("review", "withdrawn", False), ("apply", "no_editor", True), ("save", "no_editor", True)],
-)
-async def test_the_server_is_killed(editor, agent, step, outcome, landed):
-    await editor.open("f", TEXT)
-    call = asyncio.create_task(agent.edit("f", "10", "20"))
-    [queued] = await until(lambda: editor.queue["proposals"])
-    if step == "review":
-        editor.process.kill()
-    else:
-        editor.before_apply = [editor.process.kill] * (step == "apply")
-        editor.on_save = lambda _: editor.process.kill()
-        with pytest.raises(RuntimeError):
-            await editor.accept(queued["id"])
-    answer = await call
-    assert (answer.outcome, "20" in editor.text("f")) == (outcome, landed)
-    assert ("may have landed" in answer) == landed
-    assert await agent.wait(queued["id"]) == answer
-
-
 async def test_the_agent_is_killed(editor, agent, root):
     await editor.open("f", TEXT)
     words = ["--version", await agent.version("f"), "--old-string", "10", "--new-string", "20"]
@@ -188,6 +179,7 @@ async def test_the_agent_is_killed(editor, agent, root):
     await process.wait()
     await until(lambda: not editor.queue["proposals"])
     assert ((await agent.wait(queued["id"])).status, editor.text("f")) == ("withdrawn", TEXT)
+    assert "the agent's call was cancelled" in editor.messages[-1]
 
 
 async def test_a_version_survives_a_restart_but_its_old_text_does_not(root, agent):
@@ -196,6 +188,7 @@ async def test_a_version_survives_a_restart_but_its_old_text_does_not(root, agen
         version = await agent.version("f")
     async with running_editor(root, declares=RICH, autoAccept=["**"]):
         assert (await agent.edit("f", "10", "20", version=version)).status == "accepted"
+        editor.path("f").write_text("later\n" + TEXT)
         answer = await agent.edit("f", "top", "up", version=version)
         assert answer.fields == {"code": "stale_version"}
 

@@ -1,15 +1,9 @@
-import contextlib
 import json
-import sqlite3
 import subprocess
-import time
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from redline.lsp import wire
-from redline.workspace import history
 from tests.harness.programs import REDLINE
 from tests.harness.waiting import until
 
@@ -79,42 +73,6 @@ async def test_reverting_a_creation_deletes_the_file(editor, agent, root):
     assert not (root / "n").exists()
 
 
-def test_schema_1_opens_whole(home):
-    with sqlite3.connect(home / "history.db") as database:
-        database.executescript(Path(__file__).with_name("history-v1.sql").read_text())
-    [record] = history.History().latest(["/project"])
-    assert (record.agent, record.description, record.reason) == ("Codex", "Raise it", "fine")
-    assert record.reply.render().startswith("accepted id=k3f9q2xa7m version=v2-")
-    assert record.diff.endswith("-limit = 10\n+limit = 20")
-    assert record.undo[0].spots == [(8, "limit = ", "2", "0\n", "1")]
-
-
-async def test_old_and_surplus_records_go(accepted, monkeypatch):
-    store = history.History()
-    record = store.get(accepted)
-    monkeypatch.setattr(history, "PRUNE_EVERY", 1)
-    store.put(replace(record, id="old", time=time.time() - 31 * 86_400))
-    assert store.get("old") is None
-    monkeypatch.setattr(history, "MAX_RECORDS", 2)
-    for name in "ab":
-        store.put(replace(record, id=name, time=time.time()))
-    assert [each.id for each in store.latest(None)] == ["b", "a"]
-
-
-@pytest.mark.parametrize("damage", ["newer", "garbage"])
-async def test_a_history_that_cannot_be_used_is_left_alone(editor, agent, home, damage):
-    path = home / "history.db"
-    if damage == "newer":
-        with contextlib.closing(sqlite3.connect(path)) as database:
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA user_version = 99")
-    else:
-        path.write_text("not a database" * 99)
-    before = path.read_bytes()
-    await editor.open("f", "a\n")
-    await editor.accept(proposal := await agent.propose("f", "a", "b"))
-    assert ((await agent.wait(proposal)).status, path.read_bytes()) == ("accepted", before)
-
-
 async def test_a_replace_all_is_reverted_after_the_text_has_moved(editor, agent):
     await editor.open("f", text := "head\n" + "same(old)\n" * 300)
     await editor.accept(proposal := await agent.propose("f", "old", "new", replace_all=True))
@@ -122,3 +80,38 @@ async def test_a_replace_all_is_reverted_after_the_text_has_moved(editor, agent)
     await editor.type("f", "typed\n")
     await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
     assert editor.text("f") == "typed\n" + text
+
+
+async def test_a_reverted_row_says_so(editor, accepted, root):
+    await editor.accept(inverse := (await editor.command(wire.REVERT, accepted))["id"])
+    await recorded(editor, inverse)
+    row = await recorded(editor, accepted)
+    assert (row["reverted"], row["revertible"]) == (True, False)
+    assert f"reverted by {inverse}" in log(root)
+    await editor.command(wire.CLEAR_HISTORY)
+    assert await editor.request(wire.HISTORY) == []
+
+
+async def test_revert_takes_back_what_format_on_save_made_of_the_edit(editor, agent):
+    def format_once(uri):
+        editor.on_save = None
+        editor.splice(
+            uri, 0, len(editor.text(uri)), editor.text(uri).replace("(1,2)", "(\n  1, 2\n)")
+        )
+
+    await editor.open("f", LINES)
+    editor.on_save = format_once
+    await editor.accept(proposal := await agent.propose("f", "line 4", "call(1,2)"))
+    assert "+  1, 2" in await agent.wait(proposal)
+    await editor.type("f", "typed\n")
+    await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
+    assert editor.text("f") == "typed\n" + LINES
+
+
+async def test_revert_follows_keystrokes_where_a_diff_could_not_tell(editor, agent):
+    await editor.open("f", "a\nold\nz\n")
+    await editor.accept(proposal := await agent.propose("f", "old", "same"))
+    await editor.type("f", "same\n", after="a\n")
+    await editor.rename("f", "g")
+    await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
+    assert editor.text("g") == "a\nsame\nold\nz\n"

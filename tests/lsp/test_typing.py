@@ -1,5 +1,7 @@
 """Proposals and the developer's keystrokes, together."""
 
+import asyncio
+
 import pytest
 
 from redline.lsp import wire
@@ -32,12 +34,31 @@ async def test_typing_elsewhere_moves_the_hunk_and_reaches_the_agent(editor, age
     assert answer.version == await agent.version("f")
 
 
-async def test_typing_in_the_match_makes_it_stale_at_once(editor, agent, proposal):
-    await editor.type("f", "x", after="lim")
-    answer = await agent.wait(proposal)
+async def test_typing_in_the_match_is_reported_once_it_pauses(editor, agent, proposal):
+    call, typed = asyncio.create_task(agent.wait(proposal)), "lim"
+    for key in "HTTP_":
+        await editor.type("f", key, after=typed)
+        typed += key
+        assert (await agent.wait(proposal, 0.1)).status == "pending"
+        assert not await editor.hunks("f")
+    answer = await call
     assert answer.outcome == "stale_version"
-    assert "+limxit = 10" in answer
+    assert "+limHTTP_it = 10" in answer
+    assert "was dropped: f has changed" in editor.messages[-1]
     assert (answer.version, editor.queue["proposals"]) == (await agent.version("f"), [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "after", "over"),
+    [("x", "lim", ""), ("0", "10", ""), ("", "= 1", "0"), ("", "", TEXT), ("z", "", "op\nlim")],
+)
+async def test_a_slip_that_is_taken_back_costs_nothing(editor, agent, proposal, typed, after, over):
+    await editor.type("f", "typed\n", after="end\n")
+    await editor.type("f", typed, after=after, over=over)
+    assert not await editor.hunks("f")
+    await editor.undo("f")
+    assert await editor.accept(proposal)
+    assert editor.text("f") == "top\nlimit = 20\nend\ntyped\n"
 
 
 async def test_a_change_reported_as_the_whole_text_spares_the_hunk(editor, proposal):
@@ -108,6 +129,7 @@ async def test_rebase_carries_an_untouched_edit_and_always_asks(editor, agent):
         "f", "limit = 10\nend", "limit = 20\nend", version=version, wait_seconds=0.1
     )
     assert (answer.status, answer.rebased) == ("pending", "yes")
+    await editor.settle()
     assert editor.queue["proposals"][0]["warnings"] == ["rebased from an older version"]
     await editor.accept(answer.id)
     assert editor.text("f") == "limit = 10\ntop\nlimit = 20\nend\n"

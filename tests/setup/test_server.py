@@ -5,9 +5,9 @@ import pytest
 from redline.review.calls import Caller
 from redline.review.reply import Refusal
 from redline.review.settings import Settings
+from redline.workspace.fence import Fence
 from redline.setup.agents import AGENTS
 from redline.setup.config import load
-from redline.workspace.fence import admit
 from tests.harness.agent import mcp_client
 from tests.harness.terminal import auto_accepting
 from tests.setup.project import git, put
@@ -120,7 +120,7 @@ def test_rules_against_reading(user, name, files, refused, allowed):
 
     def admitted(path):
         try:
-            return bool(admit(str(root / path), caller, (str(root),), Settings(exclude=())))
+            return bool(Fence((str(root),), Settings(exclude=())).admit(str(root / path), caller))
         except Refusal:
             return False
 

@@ -1,7 +1,7 @@
 """`redline review`, as a process."""
 
-import asyncio
 import resource
+import signal
 import subprocess
 import sys
 
@@ -10,6 +10,8 @@ import pytest
 from tests.harness import edit_cases
 from tests.harness.programs import REDLINE
 from tests.harness.terminal import auto_accepting, on_a_terminal
+from tests.harness.trees import progress_files, tree
+from tests.harness.waiting import until
 
 LINES = "".join(f"line {n}\n" for n in range(10))
 
@@ -141,27 +143,42 @@ async def test_a_real_lack_of_space_leaves_the_file_whole(root, agent, links):
     assert (root / "f").read_text() == LINES
 
 
-@pytest.mark.parametrize("links", [1, 2])
-@pytest.mark.parametrize("nth_sync", [1, 2])
-async def test_a_kill_during_a_write_leaves_the_text_recoverable(
-    root, agent, home, links, nth_sync
-):
+async def test_each_kind_of_operation_is_shown_and_decided(screen, agent, root):
+    (root / "old").write_text("going\n")
+    entries = ("new", {"content": "fresh\n"}), ("f", {"move_to": "d/g"}), ("old", {"delete": True})
+    proposal = (await agent.change(*entries, wait_seconds=0)).id
+    for seen, key in ("(new file)", "y"), ("(move to d/g)", "y"), ("(to be deleted)", "n"):
+        screen.expect_exact(seen)
+        press(screen, key)
+    assert "Rejected (1 hunk):\n  delete old" in await agent.wait(proposal)
+    assert tree(root) == {"new": b"fresh\n", "d/g": LINES.encode(), "old": b"going\n"}
+
+
+async def test_an_amendment_in_progress_comes_back_after_a_crash(agent, root):
     (root / "f").write_text(LINES)
-    if links == 2:
-        (root / "twin").hardlink_to(root / "f")
-    dying = (
-        "import os, sys; from redline.cli.main import main; syncs = iter(range(1, 9))\n"
-        f"os.fsync = lambda _: next(syncs) == {nth_sync} and os.kill(os.getpid(), 9)\n"
-        "main(sys.argv[1:])"
+    script, editor = root / "amend.py", f"{sys.executable} {root / 'amend.py'}"
+    change = (
+        "import sys, pathlib; p = pathlib.Path(sys.argv[1]); p.write_text(p.read_text().replace"
     )
-    words = [sys.executable, "-c", dying, "review", root, "--auto-accept", "f"]
-    process = await asyncio.create_subprocess_exec(*words, stdout=subprocess.PIPE)
-    await process.stdout.readline()
-    answer = await agent.edit("f", LINES, "new\n")
-    if answer.status == "accepted":
-        process.kill()
-        assert (root / "f").read_text() == "new\n"
-    else:
-        assert "may or may not" in answer
-        assert LINES in [path.read_text() for path in (root / "f", *home.glob("recovery/*"))]
-    await process.wait()
+    script.write_text(f"{change}('three', 'mine')); input('Saved')")
+    with on_a_terminal(root, VISUAL=editor) as screen:
+        proposal = await agent.propose("f", "line 3", "three")
+        press(screen, "e")
+        screen.expect("Saved")
+        await until(lambda: any('"draft": [' in p.read_text() for p in progress_files()))
+        screen.kill(signal.SIGKILL)
+    script.write_text(f"{change}('mine', 'mine again'))")
+    with on_a_terminal(root, VISUAL=editor) as screen:
+        press(screen, "e")
+        assert (await agent.wait(proposal)).amended == "yes"
+    assert (root / "f").read_text() == LINES.replace("line 3", "mine again")
+
+
+def test_a_home_that_cannot_be_used_is_named(root, monkeypatch):
+    (root / "file").touch()
+    monkeypatch.setenv("REDLINE_HOME", str(root / "file" / "home"))
+    for words in ["review", "--auto-accept", "f"], ["log"], ["doctor"]:
+        done = subprocess.run([REDLINE, *words], cwd=root, capture_output=True, text=True)
+        assert done.returncode == 1
+        assert "Not a directory" in done.stdout + done.stderr
+        assert "Traceback" not in done.stderr

@@ -32,9 +32,9 @@ def recalled(record: "Record") -> Reply:
     from redline.workspace.disk import signature, status_of
 
     reply = record.reply
-    if not record.applied:
-        return reply
     lines = [reply.fields, *reply.files]
+    if not (record.applied or any("version" in line for line in lines)):
+        return reply
     with contextlib.suppress(Refusal):
         same = all(signature(status_of(path)) == then for path, then in record.signatures.items())
         if record.signatures and same and all(line.get("saved") != "no" for line in lines):
@@ -43,8 +43,8 @@ def recalled(record: "Record") -> Reply:
         if "saved" in line and record.signatures:
             line["saved"] = "unknown"
     note = (
-        "That is how it stood when it was decided. It is not known whether the files still hold "
-        "this edit; read them."
+        "All that is how it stood when it was decided. What the files hold now is not known; "
+        "read them."
     )
     return replace(reply, body=f"{reply.body}\n{note}".lstrip())
 

@@ -81,7 +81,7 @@ class EditorClient:
                 "no_editor", f"The editor {how} {method}. Read the file to see what it holds now."
             ) from None
 
-    async def apply(self, plans: dict[str, Plan], uri_of: Callable[[str], str], label: str) -> bool:
+    async def apply(self, plans: dict[str, Plan], uri_of: Callable[[str], str], label: str) -> Json:
         """One edit for all the documents, which the editor refuses if any version has moved."""
         # VS Code shrinks an edit without an annotation in a worker, and drops its version on the
         # way. That misplaces it if the developer is typing.
@@ -107,4 +107,4 @@ class EditorClient:
         if annotation:
             edit["changeAnnotations"] = {ANNOTATION: {"label": label, "needsConfirmation": False}}
         result = await self.ask(types.WORKSPACE_APPLY_EDIT, {"label": label, "edit": edit})
-        return bool(result and result.get("applied"))
+        return result or {}

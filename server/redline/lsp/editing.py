@@ -10,8 +10,10 @@ from redline.lsp.documents.freshness import MIRROR_SECONDS, Documents
 from redline.review.plan import Plan
 from redline.review.proposal import Kind
 from redline.review.queue import Queue
-from redline.review.reply import Refusal
+from redline.review.reply import Code, Refusal
 from redline.review.reviewer import Unconfirmed
+from redline.text.visible import label
+from redline.workspace.batch import remove_empty
 
 ECHO_SECONDS = 5.0
 
@@ -21,22 +23,26 @@ class Editing:
         self._client, self._documents, self._queue = client, documents, queue
         self._buffers = documents.buffers
 
-    async def edit(self, plans: list[Plan], label: str) -> bool:
+    async def edit(self, plans: list[Plan], agent: str) -> bool:
         """Says whether the buffers now show the plans. False means that a text moved first."""
         targets: dict[Buffer, Plan] = {}
         for plan in plans:
             buffer = self._buffers.of(plan.path)
-            if buffer is None or buffer.drifted or buffer.text is not plan.snapshot.text:
+            if buffer is None or buffer.drifted or buffer.version != plan.snapshot.number:
+                return False
+            if plan.edits and buffer.text is not plan.snapshot.text:  # It was reopened.
                 return False
             targets[buffer] = plan
         if self._client.checks_every_document:
-            return not targets or await self._send(targets, label)
+            return not targets or await self._send(targets, agent)
         for buffer, plan in targets.items():
-            if buffer.text is not plan.snapshot.text or not await self._send({buffer: plan}, label):
+            if buffer.version != plan.snapshot.number or not await self._send(
+                {buffer: plan}, agent
+            ):
                 return False
         return True
 
-    async def _send(self, targets: dict[Buffer, Plan], label: str) -> bool:
+    async def _send(self, targets: dict[Buffer, Plan], agent: str) -> bool:
         plans = targets.values()
         first = next(iter(plans)).path
 
@@ -56,11 +62,12 @@ class Editing:
                 until_then = [plan.snapshot.text] if plan.snapshot.unsaved else []
                 buffer.only_accepted = (*until_then, plan.result)
         try:
-            applied = await self._client.apply(by_uri, self._documents.uri, f"Edit from {label}")
+            reply = await self._client.apply(by_uri, self._documents.uri, f"Edit from {agent}")
         except Refusal:
             if not (any(plan.edits for plan in plans) and shown()):
                 raise _unconfirmed(first) from None
-            applied = True
+            reply = {"applied": True}
+        applied, reason = bool(reply.get("applied")), label(reply.get("failureReason") or "")
         # The editor's reply comes before the didChange that it caused.
         await self._buffers.until(shown if applied else moved, MIRROR_SECONDS)
         if applied and not shown():
@@ -68,20 +75,12 @@ class Editing:
         stuck = [plan for plan in plans if not await self._relocated(plan)]
         if applied and shown() and not stuck:
             return True
-        if not (applied or moved()):
-            raise Refusal(
-                "read_only",
-                "The editor refused the edit, so the file may be read-only. Ask the developer to "
-                "make it writable.",
-            ).about(
-                (stuck or list(plans))[0].path,
-                "was not changed by the editor, and may be read-only",
-            )
         if stuck and shown() and (applied or any(plan.edits for plan in plans)):
-            raise Refusal(
-                "write_failed",
-                f"The editor did not move or delete {stuck[0].path}. Tell the developer.",
-            ).about(stuck[0].path, "could not be moved or deleted by the editor")
+            raise _declined(
+                stuck[0].path, "write_failed", reason or "it could not be moved or deleted"
+            )
+        if not (applied or moved()):
+            raise _declined([*stuck, *plans][0].path, "read_only", reason or "it may be read-only")
         if applied:  # Trying again at once could apply it twice.
             raise Refusal(
                 "stale_version",
@@ -112,7 +111,13 @@ class Editing:
             self._queue.renamed(plan.path, plan.target.path)
         else:
             self._queue.written(plan.path, None)
+        await asyncio.to_thread(remove_empty, plan.prune)
         return True
+
+
+def _declined(path: str, code: Code, reason: str) -> Refusal:
+    said = f"The editor did not change {path}: {reason}. Tell the developer."
+    return Refusal(code, said).about(path, f"was not changed by the editor ({reason})")
 
 
 def _unconfirmed(path: str) -> Unconfirmed:

@@ -136,6 +136,9 @@ class EditorReviewer:
         else:
             able, wanted = True, bool(plan.edits) and not plan.on_disk
         able &= client.checks_versions
+        if now.unsaved and plan.kind is not Kind.MODIFY:
+            # Neovim's own client goes on after a document that it skipped, and saves to rename.
+            able &= client.checks_every_document
         if now.unsaved and wanted and not able:
             raise Refusal(
                 "disk_conflict",

@@ -18,6 +18,7 @@ from redline.review.proposal import (
     Kind,
     Operation,
     Proposal,
+    State,
     paths_of,
     rule,
 )
@@ -38,13 +39,13 @@ class Choice:
     note: str = ""
     amendments: dict[Operation, Amendment] = field(default_factory=dict)
 
-    def of(self, proposal: Proposal) -> dict[Operation, list[Hunk]]:
+    def of(self, proposal: Proposal, *also: State) -> dict[Operation, list[Hunk]]:
         """The hunks that it covers and that the developer has not decided, by operation."""
         chosen = {
             operation: [
                 hunk
                 for hunk in operation.hunks
-                if hunk.state in ("pending", "stale")
+                if hunk.state in ("pending", "stale", *also)
                 and (self.hunks is None or hunk.id in self.hunks)
             ]
             for operation in proposal.operations

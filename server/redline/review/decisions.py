@@ -65,12 +65,12 @@ class Decisions:
 
     async def accept(self, proposal: Proposal, choice: Choice) -> bool:
         """Says whether anything landed. Cancelling the caller does not stop it halfway."""
-        if ticket := self.tickets.get(proposal.id):
+        if ticket := await self._up_to_date(proposal):
             return await asyncio.shield(self._context.spawn(self.run_accept(ticket, choice)))
         return False
 
     async def reject(self, proposal: Proposal, choice: Choice) -> None:
-        if ticket := self.tickets.get(proposal.id):
+        if ticket := await self._up_to_date(proposal):
             async with ticket.turn:
                 if ticket.ended:
                     return
@@ -79,6 +79,13 @@ class Decisions:
                 rule(hunks, "rejected")
                 _note(proposal, choice, pending)
             await self._settled(ticket)
+
+    async def _up_to_date(self, proposal: Proposal) -> Ticket | None:
+        """A file that was closed or rewritten a moment ago may have hunks that are pending again."""
+        disturbed = [each.path for each in proposal.operations if each.trail.marks or each.act]
+        if disturbed:
+            await self._context.look(disturbed, lazily=True)
+        return self.tickets.get(proposal.id)
 
     async def withdraw(self, ticket: Ticket) -> None:
         async with ticket.turn:
@@ -107,7 +114,7 @@ class Decisions:
                 chosen = choice.of(proposal)
                 pending = [h for hunks in chosen.values() for h in hunks if h.state == "pending"]
                 if resuming:  # What had landed before the restart is part of it.
-                    chosen = {each: chosen.get(each, []) for each in proposal.operations}
+                    chosen = choice.of(proposal, "accepted")
                 elif pending:
                     proposal.steps += 1
                     proposal.intent = None

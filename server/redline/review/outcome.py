@@ -136,7 +136,7 @@ def _on_disk(operation: Operation, now: Snapshot | None) -> OnDisk:
         return OnDisk.HAS
     copies = [replace(piece) for piece in operation.pieces]
     trail = operation.trail.followed(differences(operation.text, saved), GUESSED)
-    trail = reconciled(trail, copies)
+    trail = reconciled(trail, saved, copies)
     pinned = set(trail.marks)
     on_disk = OnDisk.HAS
     for piece, copy in zip(operation.pieces, copies, strict=True):

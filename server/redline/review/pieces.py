@@ -12,7 +12,7 @@ from redline.text.change import Change, Shift, clusters, spliced
 from redline.text.diff import reach, trimmed
 from redline.text.text import Text, to_lf, to_str
 from redline.text.trail import GUESSED, PINNED, REPORTED, Mark, Trail
-from redline.text.words import tokens
+from redline.text.words import tokens, within_word
 
 STEPS_TRIED = 4  # of the accepts in one place, the latest
 
@@ -38,7 +38,7 @@ class Piece:
         return self.start < other.end and other.start < self.end
 
 
-def reconciled(trail: Trail, pieces: Sequence[Piece]) -> Trail:
+def reconciled(trail: Trail, text: Text, pieces: Sequence[Piece]) -> Trail:
     """Sets which pieces are present. Returns the trail with the whole ones pinned."""
     if not pieces:
         return trail
@@ -51,7 +51,7 @@ def reconciled(trail: Trail, pieces: Sequence[Piece]) -> Trail:
         here = [item for item in items if isinstance(item, Piece)]
         if 0 < len(here) < len(items):
             disturbed.update(here)
-            if (marks := _explained(trail, start, end, here)) is not None:
+            if (marks := _explained(trail, text, start, end, here)) is not None:
                 rewritten.append((start, end, marks))
     for piece in pieces:
         if piece not in disturbed:
@@ -59,7 +59,9 @@ def reconciled(trail: Trail, pieces: Sequence[Piece]) -> Trail:
     return trail.replaced(rewritten) if rewritten else trail
 
 
-def _explained(trail: Trail, start: int, end: int, pieces: list[Piece]) -> Sequence[Mark] | None:
+def _explained(
+    trail: Trail, text: Text, start: int, end: int, pieces: list[Piece]
+) -> Sequence[Mark] | None:
     """Finds the set of pieces that leaves least of this place to explain.
 
     A piece comes or goes only where the text shows just its new or its old form. Returns the
@@ -72,9 +74,13 @@ def _explained(trail: Trail, start: int, end: int, pieces: list[Piece]) -> Seque
         laid, places = _laid_out(trail.base, pieces, supposed)
         rest = list(trimmed(laid.content(start, end), content, start))
         cost = sum(change.end - change.start + len(change.data) for change in rest)
-        shift = Shift(rest)
-        if (best is None or cost < best[0]) and all(
-            piece in places and shift.of(*places[piece]) is not None for piece in supposed ^ present
+        if best and cost >= best[0]:
+            continue
+        shift, now = Shift(rest), trail.before(start) - start
+        edges = {edge for change in rest for edge in change[:2]}
+        if all(
+            piece in places and _stands_alone(places[piece], edges, shift, text, now)
+            for piece in supposed ^ present
         ):
             best = cost, supposed, laid, rest
     assert best  # What is present now is always possible.
@@ -85,6 +91,17 @@ def _explained(trail: Trail, start: int, end: int, pieces: list[Piece]) -> Seque
     explained = laid.followed(rest, GUESSED if guessed else REPORTED).marks
     newly_whole = {mark for mark in explained if mark.by == PINNED} - set(marks)
     return explained if supposed != present or newly_whole else None
+
+
+def _stands_alone(
+    place: tuple[int, int], edges: set[int], shift: Shift, text: Text, offset: int
+) -> bool:
+    """Whether the other changes leave this place whole, and make it no part of a longer word."""
+    if (distance := shift.of(*place)) is None:
+        return False
+    return not any(
+        within_word(text, edge + distance + offset) for edge in edges.intersection(place)
+    )
 
 
 def _suppositions(pieces: list[Piece], present: frozenset[Piece]) -> Iterable[frozenset[Piece]]:

@@ -126,7 +126,7 @@ class Operation:
         if trail.marks and text.reads_as(self.base):
             trail = Trail(self.base)
         self.text, self.exists = text, exists
-        self.trail = reconciled(trail, self.pieces)
+        self.trail = reconciled(trail, text, self.pieces)
         if self.act:
             self.act.done = self._is_done(self.act)
         present = {each for piece in self.pieces if piece.present for each in piece.hunks}

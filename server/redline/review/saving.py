@@ -7,7 +7,7 @@ from redline.review.proposal import Operation
 from redline.review.reply import as_refusal
 from redline.review.undo import without_accepts
 from redline.text.change import Change, Shift, clusters
-from redline.text.diff import differences
+from redline.text.diff import differences, line_changes
 from redline.text.text import Text
 from redline.text.trail import GUESSED, PINNED, Trail
 
@@ -31,9 +31,9 @@ async def save(context: Context, operation: Operation) -> None:
 
 def _take_in(operation: Operation, trail: Trail, text: Text, saved: Text) -> None:
     """So that a revert finds a formatted hunk as it was left, and takes the formatting back too."""
-    made = differences(text, saved)
     lines = Shift(_lines_of_pieces(trail, text))
-    near = [change for change in made if lines.of(change.start - 1, change.end + 1) is None]
+    made = line_changes(text.lf(), saved.lf())
+    near = [change for change in made if lines.of(change.start, change.end) is None]
     if not near:
         return
     step = max(piece.step for piece in operation.pieces)
@@ -45,7 +45,7 @@ def _take_in(operation: Operation, trail: Trail, text: Text, saved: Text) -> Non
 
 def _lines_of_pieces(trail: Trail, text: Text) -> list[Change]:
     spans = [
-        (text.line_start(text.line_at(at)), text.line_end(text.line_at(max(at, end - 1))))
+        (text.line_start(text.line_at(at)), text.line_start(text.line_at(max(at, end - 1)) + 1))
         for at, mark in trail.placed()
         if mark.by == PINNED
         for end in [at + len(mark.data)]

@@ -91,13 +91,17 @@ class Trail:
         old = self.base.slice(start, end)
         new = spliced(spliced(old, [mark.change for mark in marks], start), changes, at)
         authors = {by, *(mark.by for mark in marks)}
-        if GUESSED in authors or (b"\n" in old and b"\n" in new):
-            by = GUESSED
-        elif len(authors) > 1:
-            by = REPORTED
-        if old and new:
-            yield from (Mark(*change, by) for change in trimmed(old, new, start))
-        elif old or new:
+        if len(authors) > 1:
+            by = GUESSED if GUESSED in authors else REPORTED
+        if old == new:
+            return
+        if new.startswith(old):
+            yield Mark(end, end, new[len(old) :], by)
+        elif new.endswith(old):
+            yield Mark(start, start, new[: -len(old)], by)
+        elif parts := any(change.data for change in changes) and _mostly_restored(old, new, start):
+            yield from (Mark(*part, GUESSED if b"\n" in old else by) for part in parts)
+        else:
             yield Mark(start, end, new, by)
 
     def changes(self) -> list[Change]:
@@ -165,3 +169,12 @@ class Trail:
     def reach(self, mark: Mark) -> tuple[int, int]:
         """The range of the base in which the mark's change really happened."""
         return reach(self.base, mark.change) if mark.by == GUESSED else (mark.start, mark.end)
+
+
+def _mostly_restored(old: bytes, new: bytes, at: int) -> list[Change]:
+    """What still differs, if most of `old` is back.
+
+    Otherwise the two agree only by chance, and a mark cut up there could not be taken back.
+    """
+    parts = list(trimmed(old, new, at)) if 2 * len(new) > len(old) else []
+    return parts if 2 * sum(end - start for start, end, _ in parts) < len(old) else []

@@ -143,12 +143,10 @@ def finish_torn(path: str, backup: str) -> None:
     """Completes a write in place that was killed. If the file is not just torn, the copy stays."""
     with contextlib.suppress(OSError, Refusal):
         old, new = read_bytes(backup), read_bytes(backup + _NEW)
-        if old is None:
-            return
-        now = read_bytes(path)
+        now = None if old is None else read_bytes(path)
         if new is not None:
             same = shared_ends(now or b"", new)[0]
-            if now not in (old, new) and now == new[:same] + old[same:]:
+            if old is not None and now not in (old, new) and now == new[:same] + old[same:]:
                 _fill(os.open(path, os.O_WRONLY | getattr(os, "O_BINARY", 0)), now := new)
             os.unlink(backup + _NEW)
         if new is None or now in (old, new):

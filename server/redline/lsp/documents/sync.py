@@ -60,6 +60,7 @@ class Sync:
 
     def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         if buffer := self._buffers.by_uri.get(params.text_document.uri):
+            buffer.base, buffer.opened_on = DiskFile.showing(buffer.text), None
             self._glance_at_disk(buffer)
         self._buffers.wake()
 

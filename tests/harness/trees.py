@@ -1,0 +1,26 @@
+"""A folder's whole content as a value."""
+
+import os
+from pathlib import Path
+
+
+def tree(root, *, modes=False):
+    """Each file's bytes by name, and None for each empty folder."""
+    found = {}
+    for path in root.rglob("*"):
+        name = path.relative_to(root).as_posix()
+        if path.is_file():
+            found[name] = (path.read_bytes(), path.stat().st_mode) if modes else path.read_bytes()
+        elif not any(path.iterdir()):
+            found[name] = None
+    return found
+
+
+def plant(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def progress_files():
+    return list(Path(os.environ["REDLINE_HOME"]).glob("pending/*/*/progress.json"))

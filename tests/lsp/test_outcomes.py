@@ -1,0 +1,195 @@
+"""A reply says what the text and the disk hold when it is sent."""
+
+import asyncio
+
+import pytest
+
+from redline.lsp import wire
+from tests.harness.agent import direct_agent
+from tests.harness.editor import running_editor
+from tests.harness.waiting import until
+from tests.lsp.test_review import amend, lint
+
+TEXT = "a = 100\nkeep\nb = 2\n"
+BOTH = "a = 10\nkeep\nb = 3\n"
+
+
+@pytest.fixture(params=["two edits", "one edit"])
+async def half(request, editor, agent):
+    """A proposal with the first of its two hunks accepted."""
+    await editor.open("f", TEXT)
+    edits = [(TEXT, BOTH)] if request.param == "one edit" else [("100", "10"), ("2", "3")]
+    proposal = await agent.propose_all(*(("f", *edit) for edit in edits))
+    await editor.accept(proposal, hunks=[1])
+    return proposal
+
+
+async def pending(editor, name="f"):
+    return [hunk["id"] for hunk in await editor.hunks(name)]
+
+
+async def test_an_undone_hunk_is_pending_again_and_a_redone_one_is_not(editor, agent, half):
+    await editor.undo("f")
+    assert await pending(editor) == [1, 2]
+    await editor.redo("f")
+    assert await pending(editor) == [2]
+    await editor.undo("f")
+    await editor.accept(half, hunks=[2])
+    await editor.reject(half)
+    answer = await agent.wait(half)
+    assert (answer.hunks, answer.saved) == ("1/2", "yes")
+    assert editor.path("f").read_text() == TEXT.replace("2", "3")
+
+
+async def test_a_decision_just_after_closing_knows_of_it(editor, agent, half):
+    editor.close_now("f")
+    await editor.reject(half, hunks=[2])
+    assert (await agent.wait(half, 0)).status == "pending"
+
+
+async def test_closing_without_saving_makes_it_pending_again(editor, agent, half):
+    await editor.type("f", "typed\n")
+    await editor.close("f")
+    await editor.accept(half, hunks=[2])
+    assert await pending(editor) == [1]
+    await editor.accept(half)
+    assert ((await agent.wait(half)).saved, editor.path("f").read_text()) == ("yes", BOTH)
+
+
+@pytest.mark.parametrize(("old", "new", "path"), [("f", "g", "g"), ("d", "e", "e/f")])
+async def test_a_proposal_follows_a_rename(editor, agent, root, half, old, new, path):
+    if old == "d":
+        await editor.rename("f", "d/f")
+    await editor.rename(old, new)
+    assert await pending(editor, path) == [2]
+    await editor.accept(half)
+    answer = await agent.wait(half)
+    assert (answer.status, answer.saved, answer.moved_to) == ("accepted", "yes", str(root / path))
+    assert (root / path).read_text() == BOTH
+
+
+async def test_a_file_that_goes_away_ends_its_proposal_unless_it_is_soon_back(editor, agent, root):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose("f", "100", "10")
+
+    async def next_hunk():
+        return await editor.request(wire.STEP, direction=1)
+
+    async def no_hunk():
+        return not await next_hunk()
+
+    (root / "f").rename(root / "away")
+    await until(no_hunk)
+    (root / "away").rename(root / "f")
+    await until(next_hunk)
+    (root / "f").unlink()
+    assert (await agent.wait(proposal)).outcome == "file_not_found"
+    assert "f no longer exists" in editor.messages[-1]
+
+
+async def test_a_save_by_the_developer_counts(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.open("g", TEXT)
+    proposal = await agent.propose_all(("f", "100", "10"), ("g", "100", "10"))
+    await editor.type("f", "typed\n")
+    await editor.accept(proposal, uri=editor.uri("f"))
+    editor.save("f")
+    await editor.type("f", "more\n")
+    await editor.accept(proposal)
+    assert (await agent.wait(proposal)).count("saved=yes") == 2
+
+
+async def test_a_later_wait_hears_what_happened_since(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.accept(proposal := await agent.propose("f", "keep", "kept as it was"))
+    await editor.type("f", "!", after="kept as")
+    assert (await agent.wait(proposal)).amended == "yes"
+    await editor.undo("f")
+    await editor.undo("f")
+    answer = await agent.wait(proposal)
+    assert (answer.status, "disk still has the undone" in answer) == ("rejected", True)
+    await editor.redo("f")
+    assert (await agent.wait(proposal)).saved == "yes"
+    await editor.type("f", "something else", over="kept as it was")
+    assert "has been overwritten" in await agent.wait(proposal)
+
+
+async def test_an_edit_to_typing_that_was_discarded_is_not_reported_as_saved(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.type("f", "a_long_typed_name\n")
+    await editor.accept(proposal := await agent.propose("f", "a_long_typed_name", "x"))
+    await editor.close("f")
+    assert (await agent.wait(proposal)).outcome == "stale_version"
+
+
+async def test_a_hunk_that_an_amendment_left_out_is_rejected(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "100", "10"), ("f", "2", "3"))
+    await editor.accept(proposal, amendments=await amend(editor, proposal, "f", "b = 3", "b = 2"))
+    assert (await agent.wait(proposal)).hunks == "1/2"
+
+
+async def test_an_amendment_outlasts_the_accepting_of_another_hunk(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "100", "10"), ("f", "2", "3"))
+    amendments = await amend(editor, proposal, "f", "b = 3", "b = 4")
+    await editor.accept(proposal, hunks=[1])
+    assert await editor.accept(proposal, amendments=amendments)
+    assert editor.text("f") == BOTH.replace("3", "4")
+    await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
+    assert editor.text("f") == TEXT
+
+
+@pytest.mark.parametrize(("kind", "delay"), [("editor", 3.5), ("plain", 3.5), ("plain", 7)])
+async def test_an_edit_that_the_editor_reports_late_is_accepted(root, agent, kind, delay):
+    async with running_editor(
+        root, declares={"documents": True} if kind == "editor" else None
+    ) as e:
+        await e.open("f", TEXT)
+        proposal = await agent.propose("f", "100", "10")
+        e.change_delay = delay
+        await e.accept(proposal)
+        assert (await agent.wait(proposal)).status == "accepted"
+        assert not any("not applied" in message or "nothing" in message for message in e.messages)
+        e.change_delay = 0
+        await e.accept((await e.command(wire.REVERT, proposal))["id"])
+        assert e.text("f") == TEXT
+
+
+async def test_a_new_file_is_checked(editor, agent):
+    editor.checker = lint
+    await editor.accept(proposal := (await agent.write("n", "bad\n", wait_seconds=0)).id)
+    assert (await agent.wait(proposal)).new_problems == "1"
+
+
+async def test_a_problem_that_landed_between_its_hunks_is_not_its_own(editor, agent, root):
+    editor.checker = lint
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "100", "10"), ("f", "2", "bad"))
+    await editor.accept(proposal, hunks=[1])
+    with direct_agent(root, "other") as other:
+        await editor.accept(await other.propose("f", "keep", "bad too"))
+    await editor.accept(proposal)
+    assert (await agent.wait(proposal)).endswith("New problems:\nline 3: error: bad word (lint)")
+
+
+async def test_a_slow_save_holds_up_no_other_file_or_decision(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.open("g", TEXT)
+    slow, beside = await agent.propose("f", "100", "10"), await agent.propose("f", "2", "3")
+    saving, done = asyncio.Event(), asyncio.Event()
+
+    async def format_slowly(uri):
+        if uri == editor.uri("f"):
+            saving.set()
+            await done.wait()
+
+    editor.on_save = format_slowly
+    accepting = asyncio.create_task(editor.accept(slow))
+    await saving.wait()
+    await editor.accept(other := await agent.propose("g", "100", "10"))
+    await editor.reject(beside)
+    statuses = [(await agent.wait(each, 0)).status for each in (slow, other, beside)]
+    assert statuses == ["pending", "accepted", "rejected"]
+    done.set()
+    assert (await accepting, (await agent.wait(slow)).saved) == (True, "yes")

@@ -1,0 +1,64 @@
+"""Of two proposals that touch the same match, one lands."""
+
+import pytest
+
+from tests.harness.agent import direct_agent
+from tests.lsp.test_review import amend
+
+TEXT = "TIMEOUT = 10\ncall()\n"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [("10", "100"), ("10", "30")],
+        [("10", "110"), ("10", "1")],
+        [("call()", "call();"), ("call()", "await call()")],
+        [("TIMEOUT = 10", "TIME = 10"), ("10\ncall", "10\nrun")],
+        [("call()\n", "call()\nmore()\n"), ("call()\n", "")],
+    ],
+)
+async def test_the_second_is_stale_however_the_first_was_trimmed(editor, agent, root, pair, order):
+    await editor.open("f", TEXT)
+    winning, losing = pair[::order]
+    with direct_agent(root, "other") as other:
+        first, second = await agent.propose("f", *winning), await other.propose("f", *losing)
+        assert await editor.accept(first)
+        assert not await editor.accept(second)
+        assert (await other.wait(second, 1)).outcome == "stale_version"
+    assert editor.path("f").read_text() == TEXT.replace(*winning)
+
+
+async def test_an_amendment_does_not_land_on_a_rivals_text(editor, agent):
+    await editor.open("f", TEXT)
+    first, second = [await agent.propose("f", "10", new) for new in ("100", "30")]
+    amendments = await amend(editor, second, "f", "30", "25")
+    await editor.accept(first)
+    assert not await editor.accept(second, amendments=amendments)
+    assert editor.text("f") == TEXT.replace("10", "100")
+
+
+async def test_a_digit_typed_onto_the_match_does_not_become_part_of_the_edit(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose("f", "10", "30")
+    await editor.type("f", "0", after="10")
+    assert not await editor.accept(proposal)
+    assert editor.text("f") == TEXT.replace("10", "100")
+
+
+@pytest.mark.parametrize("hunks", [(1, 2), (2, 1)])
+async def test_two_insertions_at_one_point_keep_their_order(editor, agent, hunks):
+    await editor.open("f", "a\nb\n")
+    proposal = await agent.propose_all(("f", "a\n", "a\nx\n"), ("f", "b\n", "y\nb\n"))
+    for hunk in hunks:
+        assert await editor.accept(proposal, hunks=[hunk])
+    assert editor.text("f") == "a\nx\ny\nb\n"
+
+
+async def test_a_racing_keystroke_is_not_taken_for_the_hunk(editor, agent):
+    await editor.open("f", "a = 110\nx\nb = 1\n")
+    proposal = await agent.propose_all(("f", "a = 110", "a = 10"), ("f", "b = 1", "b = 2"))
+    editor.before_apply = [lambda: editor.splice("f", 5, 6, "0")]
+    assert not await editor.accept(proposal)
+    assert editor.text("f") == "a = 100\nx\nb = 1\n"
