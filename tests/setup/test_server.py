@@ -5,9 +5,9 @@ import pytest
 from redline.review.calls import Caller
 from redline.review.reply import Refusal
 from redline.review.settings import Settings
-from redline.workspace.fence import Fence
 from redline.setup.agents import AGENTS
 from redline.setup.config import load
+from redline.workspace.fence import Fence
 from tests.harness.agent import mcp_client
 from tests.harness.terminal import auto_accepting
 from tests.setup.project import git, put

@@ -81,7 +81,7 @@ class Decisions:
             await self._settled(ticket)
 
     async def _up_to_date(self, proposal: Proposal) -> Ticket | None:
-        """A file that was closed or rewritten a moment ago may have hunks that are pending again."""
+        """A file that was only just closed or rewritten may have hunks that are pending again."""
         disturbed = [each.path for each in proposal.operations if each.trail.marks or each.act]
         if disturbed:
             await self._context.look(disturbed, lazily=True)

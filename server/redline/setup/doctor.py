@@ -176,7 +176,7 @@ def _recovery() -> Iterator[Finding]:
     if os.path.isdir(folder) and (names := sorted(os.listdir(folder))):
         text = f"{folder} holds {counted(len(names), 'file')}: {', '.join(names)}"
         fix = (
-            "Each is the earlier content of the file that it is named after, kept because a "
-            "write was interrupted or replaced your changes. Compare them, then delete the copy."
+            "Each is a copy of the file that it is named after, kept so that nothing would be "
+            "lost. Compare them, then delete the copy."
         )
         yield Finding("note", "Recovery", text, fix)
