@@ -123,7 +123,9 @@ async def test_typing_neither_misplaces_nor_half_makes_a_set(stock, agent, root,
             assert await stock.lines(each) == ["typed"] * (each == name) + ["😀 one", f"😀 {word}"]
         assert (root / "closed.txt").read_text() == f"{word}\n"
 
-    if not await accept(stock, proposal):
+    skipped = name == names[during - 1]
+    assert await accept(stock, proposal) == (not skipped)
+    if skipped:
         await check("two")
         assert (await agent.wait(proposal, 0)).status == "pending"
         assert await accept(stock, proposal)

@@ -132,3 +132,21 @@ async def test_another_language_server_hears_the_new_name(nvim, root):
     )
     assert await applies(nvim, rename(root / "a.txt", root / "b.txt"))
     assert await nvim.lua("return heard") == ["didOpen a.txt", "didClose a.txt", "didOpen b.txt"]
+
+
+async def test_nothing_is_half_moved_while_the_command_line_window_is_open(nvim, root):
+    await nvim.open("a.txt", "old\n")
+    await nvim.type("q:")
+    assert not await applies(nvim, rename(root / "a.txt", root / "b.txt"))
+    await nvim.type(":quit<CR>")
+    assert (list(tree(root)), await nvim.eval("bufname()")) == (["a.txt"], "a.txt")
+
+
+async def test_an_autocommand_that_fails_does_not_stop_a_set_halfway(nvim, root):
+    for name in ("a.txt", "b.txt"):
+        await nvim.open(name, "old\n")
+    await nvim.command("autocmd BufFilePre,BufFilePost,BufWipeout * call NoSuchFunction()")
+    assert await applies(nvim, rename(root / "a.txt", root / "c.txt"), delete(root / "b.txt"))
+    assert (list(tree(root)), await nvim.lines("c.txt")) == (["c.txt"], ["old"])
+    assert await nvim.eval("bufexists('a.txt') + bufexists('b.txt')") == 0
+    await nvim.command("let v:errmsg = ''")

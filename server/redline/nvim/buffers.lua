@@ -31,25 +31,33 @@ function M.with_option(buf, name, value, action)
   return ok
 end
 
+--- The file has already gone or moved, so an autocommand that fails must not stop the command.
+local function insist(command)
+  vim.cmd("silent! " .. command)
+end
+
+--- While the command-line window is open, no buffer can be renamed or closed.
+function M.are_locked()
+  return fn.getcmdwintype() ~= ""
+end
+
 --- Its windows get `successor`, or an empty buffer: in another file, a key that is already on its
 --- way could do harm.
 function M.close(buf, successor)
   for _, win in ipairs(fn.win_findbuf(buf)) do
     successor = successor or api.nvim_create_buf(true, false)
     api.nvim_win_call(win, function()
-      vim.cmd.buffer({ count = successor, bang = true, mods = { hide = true, silent = true } })
+      insist("hide buffer! " .. successor)
     end)
   end
-  if api.nvim_buf_is_valid(buf) then
-    api.nvim_buf_delete(buf, { force = true })
-  end
+  insist("bwipeout! " .. buf)
 end
 
 --- After :file, a plain :write fails with E13 until the buffer has been written under its new name.
 --- A write that an autocommand handles counts, even if that does nothing.
 local function claim_file(buf)
   local pretence = api.nvim_create_autocmd("BufWriteCmd", { buffer = buf, command = '"' })
-  pcall(vim.cmd, "silent write!")
+  insist("write!")
   api.nvim_del_autocmd(pretence)
 end
 
@@ -67,7 +75,7 @@ function M.rename(buf, path)
     vim.lsp.buf_detach_client(buf, client.id)
   end
   api.nvim_buf_call(buf, function()
-    vim.cmd("silent keepalt file " .. fn.fnameescape(fn.fnamemodify(path, ":.")))
+    insist("keepalt file " .. fn.fnameescape(fn.fnamemodify(path, ":.")))
     claim_file(buf)
   end)
   for left in named(old_path) do -- :file keeps the old name, as an unloaded buffer.
@@ -75,7 +83,9 @@ function M.rename(buf, path)
   end
   local new_type = vim.filetype.match({ buf = buf })
   if new_type and new_type ~= old_type then
-    vim.bo[buf].filetype = new_type
+    api.nvim_buf_call(buf, function()
+      insist("setlocal filetype=" .. new_type)
+    end)
   else
     for _, client in ipairs(clients) do
       vim.lsp.buf_attach_client(buf, client.id)

@@ -65,7 +65,7 @@ end
 
 function M.close(params)
   local buf = buffers.buffer_of(params.uri)
-  if buf and not vim.bo[buf].modified then
+  if buf and not vim.bo[buf].modified and not buffers.are_locked() then
     buffers.close(buf)
   end
 end

@@ -35,7 +35,9 @@ end
 
 --- Why the change must not be made, if there is a reason.
 local function objection(change)
-  if change.kind == "rename" then
+  if change.kind and buffers.are_locked() then
+    return "the command-line window is open"
+  elseif change.kind == "rename" then
     local occupant = buffers.buffer_of(change.newUri)
     if occupant and vim.bo[occupant].modified and occupant ~= buffers.buffer_of(change.oldUri) then
       return "a buffer with unsaved changes has the new name"
