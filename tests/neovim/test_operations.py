@@ -104,7 +104,7 @@ async def test_a_move_onto_a_file_that_appears_is_blocked_until_it_goes(nvim, ag
     proposal = await propose_operations(agent, ("a.txt", {"move_to": "b.txt"}))
     await nvim.before_next(APPLY, "call writefile(['theirs'], 'b.txt')")
     await nvim.decide(ACCEPT)
-    await nvim.blocked()
+    assert "exists" in await nvim.blocked()
     assert [(root / name).read_text() for name in ("a.txt", "b.txt")] == ["mine\n", "theirs\n"]
     (root / "b.txt").unlink()
     await nvim.decide(ACCEPT)

@@ -134,39 +134,34 @@ async def test_typing_neither_misplaces_nor_half_makes_a_set(stock, agent, root,
     assert set(await stock.lua("return sizes")) == {1}
 
 
-@pytest.mark.parametrize("typed", ["", " typed"])
-async def test_a_moved_files_reply_agrees_with_the_disk(stock, agent, root, typed):
-    await stock.type(f"ggA{typed}<Esc>")
-
-    async def seen():
-        return f"one{typed}\n" in await agent.read("a.txt")
-
-    await until(seen)
+async def test_a_clean_buffer_follows_its_files_move(stock, agent, root):
     proposal = await propose_operations(agent, ("a.txt", {"move_to": "new/c.txt"}))
     assert await accept(stock, proposal)
-    reply = await agent.wait(proposal)
-    assert reply.status == "accepted"
+    assert (await agent.wait(proposal)).status == "accepted"
     assert not (root / "a.txt").exists()
-    assert await stock.lines("new/c.txt") == [f"😀 one{typed}", "😀 two"]
-    # Neovim writes a buffer in order to rename it.
-    assert (reply.saved, (root / "new/c.txt").read_text()) == ("yes", f"😀 one{typed}\n😀 two\n")
+    assert await stock.lines("new/c.txt") == ["😀 one", "😀 two"]
+    assert (root / "new/c.txt").read_text() == "😀 one\n😀 two\n"
 
 
 async def test_typing_does_not_half_make_an_edit_with_a_move(stock, agent, root):
     edit = {"old_string": "two", "new_string": "2"}
     proposal = await propose_operations(agent, ("a.txt", edit), ("a.txt", {"move_to": "c.txt"}))
     await stock.before_next(APPLY, "normal! ggOtyped")
-    if not await accept(stock, proposal):
-        assert not (root / "c.txt").exists()
-        assert await accept(stock, proposal)
+    assert not await accept(stock, proposal)
+    assert not (root / "c.txt").exists()
+    await stock.command("silent write")
+    assert await accept(stock, proposal)
     assert (await agent.wait(proposal)).status == "accepted"
     assert await stock.lines("c.txt") == ["typed", "😀 one", "😀 2"]
 
 
-@pytest.mark.xfail(reason="Neovim deletes the file even though it skipped the version check.")
-async def test_a_key_that_crosses_a_deletion_is_not_lost(stock, agent, root):
+@pytest.mark.parametrize("operation", [{"delete": True}, {"move_to": "c.txt"}], ids=str)
+async def test_an_unsaved_file_is_not_moved_or_deleted_until_saved(stock, agent, root, operation):
     await typed_in(stock, agent)
-    proposal = await propose_operations(agent, ("a.txt", {"delete": True}))
-    await stock.before_next(APPLY, "normal! ggOtyped")
+    proposal = await propose_operations(agent, ("a.txt", operation))
     assert not await accept(stock, proposal)
-    assert (root / "a.txt").exists()
+    assert (root / "a.txt").read_text() == "😀 one\n😀 two\n"
+    assert await stock.lines("a.txt") == ["😀 one!", "😀 two"]
+    await stock.command("silent write")
+    assert await accept(stock, proposal)
+    assert not (root / "a.txt").exists()
