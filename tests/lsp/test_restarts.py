@@ -118,8 +118,11 @@ async def test_a_recorded_outcome_says_when_it_may_no_longer_hold(editor, agent)
     await editor.accept(proposal := await agent.propose(*EDITS[0]))
     before = await agent.wait(proposal)
     await until(lambda: not progress_files())
-    await editor.kill()
+    await editor.restart()
     assert await agent.wait(proposal) == before
+    await editor.undo("f")
+    assert "is not known" in await agent.wait(proposal)
+    await editor.kill()
     editor.path("f").write_text(TEXT)
     assert (await agent.wait(proposal)).saved == "unknown"
 
@@ -146,9 +149,10 @@ async def test_a_stopped_reviewer_keeps_its_proposal_and_holds_up_no_other(edito
 
 
 async def test_giving_up_on_a_stopped_reviewer_withdraws_nothing(editor, agent, monkeypatch):
+    version = await agent.version("f")
     monkeypatch.setattr(router, "WORK_SECONDS", 0)
     monkeypatch.setattr(router, "MARGIN_SECONDS", 0.1)
-    call = asyncio.create_task(agent.multi_edit(*EDITS, wait_seconds=2))
+    call = asyncio.create_task(agent.edit(*EDITS[0], version=version, wait_seconds=4))
     [queued] = await until(lambda: editor.queue["proposals"])
     editor.process.suspend()
     answer = await call

@@ -62,3 +62,13 @@ async def test_a_racing_keystroke_is_not_taken_for_the_hunk(editor, agent):
     editor.before_apply = [lambda: editor.splice("f", 5, 6, "0")]
     assert not await editor.accept(proposal)
     assert editor.text("f") == "a = 100\nx\nb = 1\n"
+
+
+async def test_a_digit_typed_onto_a_landed_hunk_makes_it_another_text(editor, agent):
+    await editor.open("f", "limit = 300\nx\nb = 1\n")
+    proposal = await agent.propose_all(("f", "300", "10"), ("f", "b = 1", "b = 2"))
+    await editor.accept(proposal, hunks=[1])
+    await editor.type("f", "0", after="10")
+    await editor.accept(proposal)
+    assert "Accepted, then overwritten (1 hunk)" in await agent.wait(proposal)
+    assert await editor.command("redline.revert", proposal) is None

@@ -27,8 +27,11 @@ def recorded(proposal_id: str, caller: Caller) -> "Record | None":
     return record if record and all(holders(p, caller.roots) for p in record.paths) else None
 
 
-def recalled(record: "Record") -> Reply:
-    """The reply as it was given then, with a word on what may no longer hold."""
+def recalled(record: "Record", *, unsaved: bool) -> Reply:
+    """The reply as it was given then, with a word on what may no longer hold.
+
+    `unsaved` says that an editor holds changes to its files, which the disk cannot tell.
+    """
     from redline.workspace.disk import signature, status_of
 
     reply = record.reply
@@ -37,7 +40,8 @@ def recalled(record: "Record") -> Reply:
         return reply
     with contextlib.suppress(Refusal):
         same = all(signature(status_of(path)) == then for path, then in record.signatures.items())
-        if record.signatures and same and all(line.get("saved") != "no" for line in lines):
+        saved = not unsaved and all(line.get("saved") != "no" for line in lines)
+        if record.signatures and same and saved:
             return reply
     for line in lines:
         if "saved" in line and record.signatures:

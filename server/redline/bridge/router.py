@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from redline.bridge import records
 from redline.bridge.client import Connections, Lost, Silent, Unreachable
-from redline.bridge.ranking import ranked
+from redline.bridge.ranking import ranked, standing
 from redline.bridge.registry import Entry, entries
 from redline.review.calls import Caller, new_id, unknown_proposal
 from redline.review.reply import Refusal, Reply
@@ -116,7 +116,9 @@ class Router:
             except Silent:
                 silent = True
             if record := await asyncio.to_thread(records.recorded, proposal_id, caller):
-                return records.recalled(record)
+                asked = (standing(self.connections, e, caller, record.paths) for e in _near(caller))
+                unsaved = any(reply and reply.files for reply in await asyncio.gather(*asked))
+                return records.recalled(record, unsaved=unsaved)
             if not (stored or silent or records.is_stored(proposal_id)):
                 return None
             if time.time() >= limits.until:
@@ -137,8 +139,7 @@ class Router:
                 return None
             return None if reply.fields.get("code") == "unknown_proposal" else reply
 
-        near = [entry for entry in entries() if overlap(entry.folders, caller.roots)]
-        asking = {asyncio.create_task(ask(entry)) for entry in near}
+        asking = {asyncio.create_task(ask(entry)) for entry in _near(caller)}
         silent, patience = False, None
         try:
             while asking:
@@ -158,6 +159,10 @@ class Router:
         if silent:
             raise Silent
         return None
+
+
+def _near(caller: Caller) -> list[Entry]:
+    return [entry for entry in entries() if overlap(entry.folders, caller.roots)]
 
 
 def _unknown_yet(proposal_id: str) -> Reply:

@@ -162,6 +162,7 @@ class Decisions:
 
     async def _settled(self, ticket: Ticket) -> None:
         await asyncio.wait([self._context.spawn(self.settle(ticket))], timeout=SAVING_SECONDS)
+        await self._context.shelf.stored(ticket.proposal)
 
     async def settle(self, ticket: Ticket, *, patient: bool = False) -> None:
         """Saves the files that are decided, and ends the proposal once all are.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Literal
 
-from redline.review.pieces import reconciled, survives
+from redline.review.pieces import reconciled, survives, whole_marks
 from redline.review.proposal import Hunk, Kind, Operation, Proposal
 from redline.review.reply import Refusal, Status
 from redline.review.snapshot import Snapshot, missing
@@ -88,8 +88,8 @@ def outcome_of(proposal: Proposal, snapshots: dict[Operation, Snapshot | None]) 
 
 
 def _file(operation: Operation, now: Snapshot | None, session: str) -> FileOutcome:
-    pinned = set(operation.trail.marks)
-    edited = [piece for piece in operation.pieces if piece.present and piece.mark not in pinned]
+    whole = whole_marks(operation.trail, operation.text)
+    edited = [piece for piece in operation.pieces if piece.present and piece.mark not in whole]
     lost = [piece for piece in edited if not survives(operation.trail, operation.text, piece)]
     overwritten = {each for piece in lost for each in piece.hunks}
     fates: dict[Hunk, Fate] = {}
@@ -137,10 +137,10 @@ def _on_disk(operation: Operation, now: Snapshot | None) -> OnDisk:
     copies = [replace(piece) for piece in operation.pieces]
     trail = operation.trail.followed(differences(operation.text, saved), GUESSED)
     trail = reconciled(trail, saved, copies)
-    pinned = set(trail.marks)
+    whole = whole_marks(trail, saved)
     on_disk = OnDisk.HAS
     for piece, copy in zip(operation.pieces, copies, strict=True):
-        there = copy.mark in pinned or (copy.present and survives(trail, saved, copy))
+        there = copy.mark in whole or (copy.present and survives(trail, saved, copy))
         if piece.present and not there:
             return OnDisk.LACKS
         if there and not piece.present:

@@ -169,6 +169,18 @@ def claimed(
         yield Piece(start, end, new, before, tuple(ids), step, amended=True)
 
 
+def whole_marks(trail: Trail, text: Text) -> dict[Mark, int]:
+    """Where each pinned mark is, unless a neighbour has made it part of a longer word."""
+    loose = {edge for mark in trail.marks if mark.by != PINNED for edge in mark[:2]}
+    return {
+        mark: at
+        for at, mark in trail.placed()
+        if mark.by == PINNED
+        and not (mark.data and mark.start in loose and within_word(text, at))
+        and not (mark.data and mark.end in loose and within_word(text, at + len(mark.data)))
+    }
+
+
 def survives(trail: Trail, text: Text, piece: Piece) -> bool:
     """Whether most of what an edited piece brought is still in its place."""
     marks = trail.near(piece.start, piece.end)

@@ -87,7 +87,7 @@ class Queue:
         self._moments[operation] = moment
 
     def catch_up(self, operation: Operation) -> bool:
-        """Says whether the state of a hunk changed."""
+        """Says whether its path, or the state of a hunk, changed."""
         timeline = self._timeline(operation)
         trail = operation.trail
         if operation.edits:
@@ -176,8 +176,8 @@ class Queue:
 
     def _advance(self, timeline: Timeline, operation: Operation, trail: Trail) -> bool:
         self.pin(operation, timeline.now())
-        operation.path = timeline.path
-        return operation.advance(trail, timeline.text, exists=timeline.exists)
+        renamed, operation.path = operation.path != timeline.path, timeline.path
+        return operation.advance(trail, timeline.text, exists=timeline.exists) or renamed
 
     def _update(self, timeline: Timeline, expected: Expected | None = None) -> None:
         operations = self._open.get(timeline, {})

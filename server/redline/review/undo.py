@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from redline.review.pieces import whole_marks
 from redline.review.proposal import Kind, Operation
 from redline.text.change import Change
 from redline.text.text import Text
@@ -26,7 +27,7 @@ def undo_of(operation: Operation, step: int | None = None) -> Undo | None:
     pieces = {p.mark: p for p in operation.pieces if p.present and step in (None, p.step)}
     changes = [
         Change(at, at + len(mark.data), pieces[mark].old)
-        for at, mark in operation.trail.placed()
+        for mark, at in whole_marks(operation.trail, operation.text).items()
         if mark in pieces
     ]
     altered, act, path = len(changes) < len(pieces), operation.act, operation.path

@@ -49,10 +49,11 @@ def from_ignore_file(root: str, base: str, text: str) -> Iterator[str]:
         line = re.sub(r"(?<!\\) +$", "", line)
         if line and not line.startswith("#"):
             glob = line.removeprefix("!")
-            sign, slash = "!" * (glob != line), "/" * glob.endswith("/")
+            sign = "!" if glob != line else ""
+            slash = "/" if glob.endswith("/") else ""
             anchored = glob if "/" in glob.rstrip("/") else f"**/{glob}"
             for each in under(root, base, anchored):
-                yield sign + each + slash * (each != EVERYTHING)
+                yield sign + each + (slash if each != EVERYTHING else "")
 
 
 def read_patterns(rules: list[str]) -> list[str]:

@@ -56,7 +56,7 @@ class Opencode(Agent):
         for folder, name in itertools.product(folders, names):
             configured |= dig(load(os.path.join(folder, name)), "permission", "read", kind=dict)
         return [
-            "!" * (action == "allow") + glob
+            f"!{glob}" if action == "allow" else glob
             for pattern, action in [*_BUILT_IN_RULES.items(), *configured.items()]
             if (pattern, action) != ("*", "ask")  # That is about the tool, not about any file.
             for spelling in _spellings(pattern)
