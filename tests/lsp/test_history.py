@@ -115,3 +115,12 @@ async def test_revert_follows_keystrokes_where_a_diff_could_not_tell(editor, age
     await editor.rename("f", "g")
     await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
     assert editor.text("g") == "a\nsame\nold\nz\n"
+
+
+async def test_revert_refuses_where_a_deleted_line_was_given_a_successor(editor, agent):
+    await editor.open("f", LINES)
+    proposal = await agent.propose_all(("f", "line 2\n", ""), ("f", "line 6", "six"))
+    await editor.accept(proposal, hunks=[1])
+    await editor.type("f", "line two\n", after="line 1\n")
+    await editor.accept(proposal)
+    assert await editor.command(wire.REVERT, proposal) is None

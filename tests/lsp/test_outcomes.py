@@ -193,3 +193,12 @@ async def test_a_slow_save_holds_up_no_other_file_or_decision(editor, agent):
     assert statuses == ["pending", "accepted", "rejected"]
     done.set()
     assert (await accepting, (await agent.wait(slow)).saved) == (True, "yes")
+
+
+async def test_saved_is_about_the_hunks_that_are_still_in_the_text(editor, agent, half):
+    await editor.accept(half)
+    await editor.type("f", "other", over="3")
+    editor.save("f")
+    await editor.type("f", "typed\n")
+    answer = await agent.wait(half)
+    assert (answer.hunks, answer.saved) == ("1/2", "yes")

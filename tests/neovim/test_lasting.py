@@ -143,7 +143,5 @@ async def test_which_of_two_neovims_gets_a_proposal(nvim, agent, root, home):
         await gets(nvim, "loaded.txt", focused=other)
         await nvim.open("typed.txt")
         await nvim.type("otyped<Esc>")
-        await nvim.command("doautocmd BufLeave")  # Sends the typing without waiting for a pause.
-        await nvim.settle()
         await other.open("typed.txt")
         await gets(nvim, "typed.txt", focused=other)

@@ -205,11 +205,11 @@ class EditorReviewer:
     async def standing(self, paths: list[str]) -> Standing:
         await self.present()
         held = [buffer for path in paths if (buffer := self.buffers.of(path))]
-        unsaved = [buffer.path for buffer in held if buffer.drifted or buffer.modified]
         opened = await asyncio.gather(
             *(self.documents.open(b.path, exists=True, load=False) for b in held[:MAX_LOADED]),
             return_exceptions=True,
         )
+        unsaved = [buffer.path for buffer in held if buffer.drifted or buffer.modified]
         shown = sum(not isinstance(each, Opened) or each.buffer is not None for each in opened)
         return Standing(unsaved, shown, self._focused_at)
 

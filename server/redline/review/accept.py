@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from redline.review.calls import new_id
-from redline.review.context import Context
+from redline.review.context import Context, computed
 from redline.review.draft.reversal import reversal
 from redline.review.limits import MAX_LOADED
 from redline.review.plan import Plan, plan_for
@@ -24,7 +24,7 @@ from redline.review.proposal import (
 )
 from redline.review.reply import Refusal
 from redline.review.reviewer import Unconfirmed
-from redline.review.snapshot import Snapshot, required
+from redline.review.snapshot import required
 from redline.review.undo import undo_of, without_accepts
 
 ATTEMPTS = 30  # Each is one round trip, and must fit between two keystrokes.
@@ -145,14 +145,24 @@ class Accept:
             raise OutOfDate
         if not found.keys() >= set(paths_of(remaining)):  # A file was renamed meanwhile.
             return {}
-        plans = {}
-        for operation, hunks in remaining.items():
-            moves = operation.kind is Kind.MOVE and operation.whole in hunks
-            ends = [operation.path, operation.target] if moves else [operation.path]
-            snapshots: dict[str, Snapshot] = {path: required(found[path]) for path in ends}
-            amendment = self._amendments.get(operation)
-            plans[operation] = plan_for(operation, hunks, snapshots, self._step, amendment)
-        return plans
+        texts = {operation: operation.text for operation in remaining}
+
+        def plan_all() -> dict[Operation, Plan]:
+            plans = {}
+            for operation, hunks in remaining.items():
+                moves = operation.kind is Kind.MOVE and operation.whole in hunks
+                ends = [operation.path, operation.target] if moves else [operation.path]
+                snapshots = {path: required(found[path]) for path in ends}
+                amendment = self._amendments.get(operation)
+                plans[operation] = plan_for(operation, hunks, snapshots, self._step, amendment)
+            return plans
+
+        try:
+            return await computed(sum(500 * len(hunks) for hunks in remaining.values()), plan_all)
+        except Exception:
+            if all(operation.text is text for operation, text in texts.items()):
+                raise
+            return {}  # A keystroke came while the thread was reading the operations.
 
     @property
     def _step(self) -> int:

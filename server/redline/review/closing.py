@@ -2,10 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from redline.review import notices
-from redline.review.context import Context
+from redline.review.context import Context, computed
 from redline.review.limits import MAX_LOADED, MAX_PENDING
 from redline.review.outcome import Outcome, outcome_of
 from redline.review.problems import Problem, Reading, findings
@@ -17,17 +17,18 @@ from redline.review.reply import Reply, as_refusal
 from redline.review.snapshot import Snapshot
 from redline.review.ticket import Ticket
 from redline.review.timeline import Moment
-from redline.review.undo import undo_of
 
-MAX_KEPT_BYTES = 64 * 2**20
+MAX_KEPT_BYTES = 128 * 2**20
+Snapshots = dict[Operation, Snapshot | None]
 
 
 @dataclass
 class Closed:
     proposal: Proposal
-    moments: dict[str, Moment]  # of each file, when the record was made
     heard: bool = False  # an agent has had the outcome
     recorded: bool = False
+    moments: dict[str, Moment] = field(default_factory=dict)  # of each file, as it was recorded
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # It stands still while it is worded.
 
 
 class Closing:
@@ -48,14 +49,14 @@ class Closing:
             if context.shelf.holds(proposal) or not ticket.waiters:
                 context.shelf.keep(proposal)
                 await context.shelf.stored(proposal)
-            outcome = await self.outcome(proposal)
-            reply = decided(outcome, context.versions)
+            closed = Closed(proposal)
+            outcome, reply = await self.record(closed)
         except Exception as error:
             ticket.reply.set_result(as_refusal(error).reply)
             return
-        closed = self.remember(proposal, heard=ticket.waiters > 0)
+        closed.heard = ticket.waiters > 0
+        self.remember(closed)
         ticket.reply.set_result(reply)
-        self.record(closed, outcome, reply)
         self.on_outcome(outcome)
         if not proposal.automatic and (
             notice := notices.ending(outcome, self._reviewer.rules.name)
@@ -65,52 +66,61 @@ class Closing:
             if operation.draft and not operation.amending_from:  # No editor has it to hand back.
                 context.spawn(self._hand_back(operation.path, operation.draft.text.raw()))
 
-    def remember(self, proposal: Proposal, *, heard: bool) -> Closed:
-        moments = {each.path: self._queue.moment(each.path) for each in proposal.operations}
-        closed = Closed(proposal, {path: at for path, at in moments.items() if at}, heard)
-        size = sum(each.base.size + 500 * len(each.hunks) for each in proposal.operations)
-        for dropped in self.recent.put(proposal.id, closed, size):
+    def remember(self, closed: Closed) -> None:
+        for dropped in self.recent.put(closed.proposal.id, closed, closed.proposal.weight):
             dropped.heard = True  # The history answers for it from here on.
             self._tidy(dropped)
-        return closed
+        self._tidy(closed)
 
-    def record(self, closed: Closed, outcome: Outcome, reply: Reply) -> None:
-        undo = list(filter(None, map(undo_of, closed.proposal.operations)))
-        signatures = {file.now.path: file.now.signature for file in outcome.files if file.now}
-        stored = self._context.records.put(record_of(closed.proposal, reply, undo, signatures))
+    async def record(self, closed: Closed) -> tuple[Outcome, Reply]:
+        async with closed.turn:
+            snapshots = await self._snapshots(closed.proposal)
+            moments = {each.path: self._queue.moment(each.path) for each in snapshots}
+            closed.moments = {path: moment for path, moment in moments.items() if moment}
+            outcome, reply = await self._worded(closed.proposal, snapshots)
+            record = await computed(closed.proposal.weight, record_of, outcome, reply)
+        stored = self._context.records.put(record)
 
         async def tidy_once_stored() -> None:
             await stored
             self.note_recorded(closed)
 
         self._context.spawn(tidy_once_stored())
+        return outcome, reply
 
     def note_recorded(self, closed: Closed) -> None:
         closed.recorded = True
         self._tidy(closed)
 
     async def reply(self, closed: Closed) -> Reply:
-        reply = decided(await self.outcome(closed.proposal), self._context.versions)
+        async with closed.turn:
+            _, reply = await self._worded(closed.proposal, await self._snapshots(closed.proposal))
         closed.heard = True
         self._tidy(closed)
         return reply
 
-    async def outcome(self, proposal: Proposal) -> Outcome:
+    async def _worded(self, proposal: Proposal, snapshots: Snapshots) -> tuple[Outcome, Reply]:
+        def work() -> tuple[Outcome, Reply]:
+            outcome = outcome_of(proposal, snapshots)
+            return outcome, decided(outcome, self._context.versions)
+
+        return await computed(proposal.weight, work)
+
+    async def _snapshots(self, proposal: Proposal) -> Snapshots:
+        """Brings the operations up to date with their files."""
         context, operations = self._context, proposal.operations
         paths = [self._queue.path_of(operation) for operation in operations]
-        refused, found = await asyncio.gather(
-            # A reply quotes the files, so the fence must still let the agent in.
-            asyncio.to_thread(context.refusals, operations, proposal.caller),
-            context.look(paths, lazily=False),
-        )
-        snapshots: dict[Operation, Snapshot | None] = {}
+        found = await context.look(paths, lazily=False)
+        # A reply quotes the files, so the fence must still let the agent in.
+        refused = await asyncio.to_thread(context.refusals, operations, proposal.caller)
+        snapshots: Snapshots = {}
         for operation in operations:
             self._queue.catch_up(operation)
             now = None if operation in refused else found.get(operation.path)
             if now and now.exists and now.text is not operation.text:  # It changed just now.
                 now = replace(now, text=operation.text)
             snapshots[operation] = now
-        return outcome_of(proposal, snapshots)
+        return snapshots
 
     def _tidy(self, closed: Closed) -> None:
         """Until then a restart brings it back, to be worked out anew."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -19,6 +19,14 @@ from redline.review.versions import Versions
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+MAX_ON_LOOP = 100_000  # of weight, which counts bytes
+
+
+async def computed(weight: int, work: Callable[..., T], *arguments: Any) -> T:
+    """In a thread, unless there is so little to do that the trip would take longer."""
+    if weight <= MAX_ON_LOOP:
+        return work(*arguments)
+    return await asyncio.to_thread(work, *arguments)
 
 
 @dataclass

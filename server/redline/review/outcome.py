@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Literal
 
-from redline.review.pieces import reconciled, survives, whole_marks
+from redline.review.pieces import Piece, reconciled, survives, whole_marks
 from redline.review.proposal import Hunk, Kind, Operation, Proposal
 from redline.review.reply import Refusal, Status
 from redline.review.snapshot import Snapshot, missing
@@ -105,7 +105,7 @@ def _file(operation: Operation, now: Snapshot | None, session: str) -> FileOutco
         operation,
         fates,
         bool(applied) and (operation.amended or len(lost) < len(edited)),
-        _on_disk(operation, now),
+        _on_disk(operation, now, set(lost)),
         now,
         _believed(operation, applied, session),
     )
@@ -126,7 +126,7 @@ def _believed(operation: Operation, applied: list[Hunk], session: str) -> Text:
     return Text.of(operation.base.lf()).replace(apart)
 
 
-def _on_disk(operation: Operation, now: Snapshot | None) -> OnDisk:
+def _on_disk(operation: Operation, now: Snapshot | None, lost: set[Piece]) -> OnDisk:
     if now is None:
         return OnDisk.UNKNOWN
     if now.disk.data is None:
@@ -141,7 +141,7 @@ def _on_disk(operation: Operation, now: Snapshot | None) -> OnDisk:
     on_disk = OnDisk.HAS
     for piece, copy in zip(operation.pieces, copies, strict=True):
         there = copy.mark in whole or (copy.present and survives(trail, saved, copy))
-        if piece.present and not there:
+        if piece.present and not there and piece not in lost:
             return OnDisk.LACKS
         if there and not piece.present:
             on_disk = OnDisk.KEEPS_UNDONE

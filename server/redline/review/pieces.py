@@ -6,7 +6,7 @@ change. So whether a piece is present is never remembered from an event: it is r
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from redline.text.change import Change, Shift, clusters, spliced
 from redline.text.diff import reach, trimmed
@@ -29,10 +29,10 @@ class Piece:
     step: int  # counts the proposal's accepts; each is one undo step
     amended: bool = False  # by the developer or their save actions, so not just one hunk
     present: bool = False  # though perhaps edited since
+    mark: Mark = field(init=False)
 
-    @property
-    def mark(self) -> Mark:
-        return Mark(self.start, self.end, self.new, PINNED)
+    def __post_init__(self) -> None:
+        self.mark = Mark(self.start, self.end, self.new, PINNED)
 
     def overlaps(self, other: "Piece") -> bool:
         return self.start < other.end and other.start < self.end

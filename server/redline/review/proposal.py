@@ -110,6 +110,12 @@ class Operation:
         """The hunk that creates, moves or deletes the file."""
         return None if self.kind is Kind.MODIFY else self.hunks[0]
 
+    @property
+    def weight(self) -> int:
+        """Roughly the bytes that it takes, and that work on it goes through."""
+        created = len(self.hunks[0].proposed.data) if self.kind is Kind.CREATE else 0
+        return self.base.size + self.text.size + created + 500 * len(self.hunks)
+
     def having(self, state: State) -> list[Hunk]:
         return [hunk for hunk in self.hunks if hunk.state == state]
 
@@ -247,6 +253,10 @@ class Proposal:
     @property
     def size(self) -> int:
         return sum(len(operation.hunks) for operation in self.operations)
+
+    @property
+    def weight(self) -> int:
+        return sum(operation.weight for operation in self.operations)
 
     @property
     def paths(self) -> list[str]:

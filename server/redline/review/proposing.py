@@ -3,23 +3,22 @@
 import asyncio
 from collections.abc import Callable, Collection
 
-from xxhash import xxh3_128_hexdigest
-
 from redline.review.accept import Choice
 from redline.review.calls import Caller, Edit, unknown_proposal
-from redline.review.context import Context
+from redline.review.context import Context, computed
 from redline.review.decisions import Decisions
 from redline.review.draft.drafting import Draft
 from redline.review.draft.faults import Faults
 from redline.review.draft.reversal import reversal
 from redline.review.draft.targets import Target, targets_of
-from redline.review.limits import MAX_LOADED, MAX_PENDING
+from redline.review.limits import MAX_LOADED, MAX_PENDING, MAX_REPLACEMENTS
 from redline.review.proposal import Kind, Proposal
 from redline.review.reply import Refusal
 from redline.review.snapshot import Snapshot, required
 from redline.review.ticket import Ticket
 from redline.review.timeline import Moment
 from redline.review.undo import Undo
+from redline.text.text import name_of
 from redline.text.trail import Trail
 
 Found = dict[str, Snapshot | Refusal]
@@ -36,6 +35,10 @@ class Proposing:
         rules, trusted = self._reviewer.rules, caller.agent in self._queue.trusted
         faults = Faults(len(edits), len({edit.file_path for edit in edits}))
         draft = Draft(rules.settings, self._context.versions, caller, faults)
+        for edit in edits:
+            draft.weight += 500 + len(edit.content or edit.new_string)
+            if edit.replace_all:  # It can make very many hunks of a small file.
+                draft.weight += MAX_REPLACEMENTS
 
         def sort_out() -> tuple[list[Target], bool, str]:
             targets = targets_of(edits, rules, caller, faults)
@@ -132,7 +135,8 @@ class Proposing:
             load = load if len(load) <= MAX_LOADED else ()
             found = await self._reviewer.snapshots(paths, load=load, checking=checking)
             moments = context.see(found)
-            proposal = await asyncio.to_thread(prepare(), found)
+            sizes = (each.text.size for each in found.values() if isinstance(each, Snapshot))
+            proposal = await computed(draft.weight + sum(sizes), prepare(), found)
             if draft.carried:
                 self._require_no_repeat(key)
             for operation in proposal.operations:
@@ -160,4 +164,4 @@ class Proposing:
 
 def _key(caller: Caller, call: object) -> str:
     """Equal for identical calls."""
-    return xxh3_128_hexdigest(repr((call, caller.roots, caller.exclude)).encode())
+    return name_of(repr((call, caller.roots, caller.exclude)).encode())

@@ -1,22 +1,21 @@
 """Makes the history's record of a proposal."""
 
 import time
-from collections.abc import Sequence
 
-from redline.review.proposal import Kind, Operation, Proposal
+from redline.review.outcome import Outcome
+from redline.review.proposal import Kind, Operation
 from redline.review.record import Record
 from redline.review.reply import Reply
-from redline.review.snapshot import Signature
-from redline.review.undo import Undo
+from redline.review.undo import undo_of
 from redline.text.change import Change
 from redline.text.unified import unified
 
 MAX_DIFF_BYTES = 40_000
 
 
-def record_of(
-    proposal: Proposal, reply: Reply, undo: Sequence[Undo], signatures: dict[str, Signature]
-) -> Record:
+def record_of(outcome: Outcome, reply: Reply) -> Record:
+    proposal = outcome.proposal
+    undo = list(filter(None, map(undo_of, proposal.operations)))
     notes = [*proposal.notes, *(hunk.note for hunk in proposal.hunks() if hunk.note)]
     room = max(200, MAX_DIFF_BYTES // len(proposal.operations))
     shown = proposal.operations[: MAX_DIFF_BYTES // room]
@@ -34,7 +33,7 @@ def record_of(
         "\n".join(notes),
         bool(undo),
         proposal.reverts if reply.status == "accepted" else "",
-        signatures=signatures,
+        signatures={file.now.path: file.now.signature for file in outcome.files if file.now},
         undo=undo,
     )
 

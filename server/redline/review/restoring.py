@@ -4,12 +4,12 @@ import contextlib
 import time
 
 from redline.review.accept import Choice
+from redline.review.closing import Closed
 from redline.review.context import Context
 from redline.review.decisions import Decisions
 from redline.review.limits import MAX_PENDING_SECONDS
 from redline.review.plan import pieces_of
 from redline.review.proposal import Act, Kind, Operation, Proposal
-from redline.review.replies.decided import decided
 from redline.review.reply import Refusal
 from redline.review.ticket import Ticket
 from redline.review.undo import undo_of
@@ -68,15 +68,14 @@ def _restore_closed(context: Context, decisions: Decisions, proposal: Proposal) 
     closing = decisions.closing
     for operation in proposal.operations:
         context.queue.catch_up(operation)
-    closed = closing.remember(proposal, heard=time.time() > proposal.created + MAX_PENDING_SECONDS)
-    closed.moments.clear()
+    closed = Closed(proposal, heard=time.time() > proposal.created + MAX_PENDING_SECONDS)
+    closing.remember(closed)
 
     async def record_if_need_be() -> None:
         with contextlib.suppress(Refusal):  # It stays on the shelf, for the next start.
             if await context.records.get(proposal.id):
                 return closing.note_recorded(closed)
-            outcome = await closing.outcome(proposal)
-            closing.record(closed, outcome, decided(outcome, context.versions))
+            await closing.record(closed)
 
     context.spawn(record_if_need_be())
 

@@ -1,11 +1,13 @@
 """What an operation changed, in the form that it takes to restore the very bytes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from redline.review.pieces import whole_marks
 from redline.review.proposal import Kind, Operation
 from redline.text.change import Change
 from redline.text.text import Text
+from redline.text.trail import PINNED
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,12 @@ def undo_of(operation: Operation, step: int | None = None) -> Undo | None:
         for mark, at in whole_marks(operation.trail, operation.text).items()
         if mark in pieces
     ]
-    altered, act, path = len(changes) < len(pieces), operation.act, operation.path
+    # Text typed where a piece removed some may be its successor, and goes after it in the trail.
+    altered = len(changes) < len(pieces) or any(
+        mark in pieces and not mark.data and after.by != PINNED and after.start == mark.end
+        for mark, after in pairwise(operation.trail.marks)
+    )
+    act, path = operation.act, operation.path
     if not (act and act.done and step in (None, act.step)):
         undo = Undo(Kind.MODIFY, path, operation.text, changes, altered, data=operation.original)
         return undo if pieces else None

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from xxhash import xxh3_64
+from xxhash import xxh3_64, xxh3_128_hexdigest
 
 from redline.text.change import Change
 
@@ -45,6 +45,11 @@ def _digest(parts: Iterable[bytes]) -> str:
     return state.hexdigest()
 
 
+def name_of(data: bytes) -> str:
+    """A hash that is wide enough to store the data under."""
+    return xxh3_128_hexdigest(data)
+
+
 class Chunk:
     """A run of whole lines, shared by every version that has not changed it."""
 
@@ -57,6 +62,10 @@ class Chunk:
     @cached_property
     def starts(self) -> Sequence[int]:
         return _line_starts(self.lf)
+
+    @cached_property
+    def name(self) -> str:
+        return name_of(self.raw)
 
     @cached_property
     def _raw_starts(self) -> Sequence[int]:

@@ -9,15 +9,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from xxhash import xxh3_128_hexdigest
-
 from redline.review.limits import RETENTION_SECONDS
 from redline.review.proposal import Kind
 from redline.review.record import Record
 from redline.review.reply import Reply
 from redline.review.undo import Undo
 from redline.text.change import Change
-from redline.text.text import Text, to_bytes, to_str
+from redline.text.text import Text, name_of, to_bytes, to_str
 from redline.workspace.history_schema import migrate
 from redline.workspace.home import home, private_folder
 from redline.workspace.paths import holders
@@ -128,16 +126,15 @@ def _insert(database: sqlite3.Connection, record: Record) -> None:
     """Texts are stored by the chunk, so an edit to a large file adds only the part that changed."""
     chunks: dict[str, bytes] = {}
 
-    def hashes(parts: list[bytes]) -> list[str]:
-        names = [xxh3_128_hexdigest(part) for part in parts]
-        chunks.update(zip(names, parts, strict=True))
-        return names
+    def hashes(parts: list[tuple[str, bytes]]) -> list[str]:
+        chunks.update(parts)
+        return [name for name, _ in parts]
 
     steps = [
         vars(undo)
         | {
-            "text": undo.text and hashes([chunk.raw for chunk in undo.text.chunks]),
-            "data": None if undo.data is None else hashes([undo.data]),
+            "text": undo.text and hashes([(chunk.name, chunk.raw) for chunk in undo.text.chunks]),
+            "data": None if undo.data is None else hashes([(name_of(undo.data), undo.data)]),
             "changes": [[start, end, to_str(data)] for start, end, data in undo.changes],
         }
         for undo in record.undo

@@ -12,6 +12,7 @@ from redline.workspace.history import History, is_damage
 from redline.workspace.shelf import forget_closed
 
 RETRY_SECONDS = 2.0
+PACE_SECONDS = 0.05  # The records of a burst of edits share a transaction.
 FLUSH_SECONDS = 1.0
 
 
@@ -59,8 +60,8 @@ class Recorder:
             raise _unusable(error) from None
 
     async def flush(self) -> None:
-        if self._writing:
-            await asyncio.wait([self._writing], timeout=FLUSH_SECONDS)
+        if unwritten := [written for _, written in self._unwritten.values()]:
+            await asyncio.wait(unwritten, timeout=FLUSH_SECONDS)
 
     async def _write(self) -> None:
         failures = 0
@@ -77,6 +78,7 @@ class Recorder:
                     await asyncio.sleep(RETRY_SECONDS)
                 else:
                     self._let_go([record.id for record in batch])
+                    await asyncio.sleep(PACE_SECONDS)
         finally:
             self._writing = None
 

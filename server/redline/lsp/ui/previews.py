@@ -36,8 +36,10 @@ def register(server: LanguageServer, editor: EditorReviewer, host: Host) -> Call
         return {"version": buffer and buffer.version, "hunks": [_hunk(editor, h) for h in found]}
 
     @server.feature(wire.STEP)
-    def step(params: Json) -> Json | None:
-        place = _step(editor, params)
+    async def step(params: Json) -> Json | None:
+        if place := _step(editor, params):  # Its file may have gone since the last poll.
+            await host.context.look([place.operation.path], lazily=True)
+            place = _step(editor, params)
         if place is None:
             return None
         proposal, operation, hunk = place

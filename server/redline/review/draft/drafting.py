@@ -31,6 +31,7 @@ class Draft:
     caller: Caller
     faults: Faults
     plans: dict[Operation, Plan] = field(default_factory=dict)
+    weight: int = 0  # of the call, apart from its files
     rebased: bool = False
     carried: bool = False  # over the session's own changes
     numbered: bool = False
