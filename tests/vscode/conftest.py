@@ -27,7 +27,7 @@ async def start(vscode, root):
 
         async def open_window(files, settings=None):
             for name, content in files.items():
-                (root / name).parent.mkdir(exist_ok=True)
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(
                     content if isinstance(content, bytes) else content.encode()
                 )

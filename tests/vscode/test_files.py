@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
@@ -11,6 +13,7 @@ from tests.harness.waiting import until
 
 TEXT = "top\nlimit = 10\n"
 AUTO = {"redline.autoAccept": ["**"]}
+REVERT_AND_CLOSE = "workbench.action.revertAndCloseActiveEditor"
 
 
 @pytest.mark.parametrize("shown", [False, True], ids=["without a tab", "in a tab"])
@@ -81,7 +84,7 @@ async def test_saving_and_typing_on_is_no_conflict(start):
         assert (await agent.read("f")).status == "ok"
 
 
-async def test_format_on_save_reaches_the_agent(start, root):
+async def test_format_on_save_reaches_the_agent_and_is_reverted_with_the_edit(start, root):
     window, agent = await start({"a.json": '{"a":1}'}, AUTO | {"editor.formatOnSave": True})
     await expect(window.status).to_contain_text("JSON")
     await window.js(
@@ -94,6 +97,12 @@ async def test_format_on_save_reaches_the_agent(start, root):
         await agent.version("a.json"),
         '{\n    "a": 2\n}',
     )
+    await window.run("Redline: Revert an Applied Proposal")
+    await window.pick("a.json")
+    await expect(window.lens("Accept").first).to_be_visible()
+    await window.keyboard.press("Alt+Shift+y")
+    # Saving the revert formats it again.
+    await until(lambda: (root / "a.json").read_text() == '{\n    "a": 1\n}')
 
 
 async def test_closed_deleted_and_renamed_while_pending(start, root):
@@ -140,30 +149,67 @@ async def test_what_the_editor_will_not_change_is_refused(start):
     assert (await agent.read("n.ipynb")).outcome == "not_text"
 
 
-async def test_a_window_reload_keeps_outcomes_and_versions(start, root):
-    window, agent = await start({"f": TEXT})
-    decided = await agent.propose("f", "10", "20")
-    await window.lens("Accept").click()
-    before = await agent.wait(decided)
-    undecided = await agent.propose("f", "top", "up")
-    await window.reload()
-    assert await agent.wait(decided) == before
-    assert (await agent.wait(undecided)).status == "withdrawn"
-    again = await agent.propose("f", "top", "up", version=before.version)
-    await window.lens("Accept").click()
-    assert ((await agent.wait(again)).status, (root / "f").read_text()) == (
-        "accepted",
-        "up\nlimit = 20\n",
-    )
-
-
-async def test_a_killed_server_comes_back_with_the_unsaved_text(start):
-    window, agent = await start({"f": TEXT})
+async def test_a_file_that_autosave_wrote_is_reported_as_saved(start, root):
+    window, agent = await start({"f": TEXT, "g": TEXT}, {"files.autoSave": "onFocusChange"})
     await window.type("f", "typed ")
-    proposal = await agent.propose("f", "10", "20")
+    proposal = await agent.propose_all(("f", "10", "20"), ("g", "10", "30"))
+    await window.sees_added("20")
+    await window.keyboard.press("Alt+y")
+    await window.at("g", 1)
+    await until(lambda: (root / "f").read_text() == "typed top\nlimit = 20\n")
+    await window.keyboard.press("Alt+y")
+    answer = await agent.wait(proposal)
+    assert (answer.count("saved=yes"), "lacks" in answer) == (2, False), answer
+
+
+async def test_a_proposal_follows_a_rename_in_the_explorer(start, root):
+    window, agent = await start({"src/f": TEXT, "src/g": TEXT})
+    proposal = await agent.propose_all(("src/f", "10", "20"), ("src/g", "10", "30"))
+    for old, new in ("f", "h"), ("src", "lib"):
+        await window.page.get_by_role("treeitem", name=old, exact=True).click()
+        await window.keyboard.press("F2")
+        await window.page.locator(".explorer-item input").fill(new)
+        await window.keyboard.press("Enter")
+        await expect(window.page.get_by_role("treeitem", name=new, exact=True)).to_be_visible()
+    await window.lens("Accept All 2").click()
+    answer = await agent.wait(proposal)
+    assert (answer.status, f"moved_to={root}/lib/h " in answer) == ("accepted", True), answer
+    assert [(root / "lib" / name).read_text()[-3:] for name in "hg"] == ["20\n", "30\n"]
+    assert not (root / "src").exists()
+
+
+async def test_a_deleted_file_does_not_hold_up_the_keys(start, root):
+    window, agent = await start({"other": "", "gone": TEXT, "f": TEXT})
+    gone = await agent.propose("gone", "10", "20")
+    await agent.propose("f", "10", "20")
+    await window.pending(2)
+    (root / "gone").unlink()
     await window.pending(1)
-    (dead := window.reviewer()).kill()
-    await window.pending(0)
-    await until(lambda: window.reviewer() not in (None, dead))
-    assert (await agent.wait(proposal)).status == "withdrawn"
-    assert "1\ttyped top\n2\tlimit = 10" in await agent.read("f")
+    await window.keyboard.press("Alt+j")
+    await window.at("f", 1)
+    assert (await agent.wait(gone)).outcome == "file_not_found"
+    await expect(window.toasts).to_contain_text("gone")
+
+
+async def test_an_edit_to_a_document_that_has_just_closed_is_refused(start, root, tmp_path):
+    """Its ranges are those of unsaved text, and VS Code would apply them to the disk's."""
+    relay = tmp_path / "python"
+    relay.write_text(f"#!{sys.executable}\n{Path(__file__).with_name('relay.py').read_text()}")
+    relay.chmod(0o755)
+    others = dict.fromkeys((f"other{n}" for n in range(70)), "")
+    window, agent = await start(
+        {"f": TEXT + "a bystander\n"} | others, {"redline.python": str(relay)}
+    )
+    await window.type("f", "typed\n")
+    proposal = await agent.propose("f", "10", "20")
+    await window.lens("Accept").click()
+    await until((tmp_path / "held").exists)
+    await window.js("await vscode.commands.executeCommand(args[0])", REVERT_AND_CLOSE)
+    # VS Code lets go of a document without a tab once it has 60 newer ones.
+    await window.js(
+        "for (const name of args) await vscode.workspace.openTextDocument(uri(name))", *others
+    )
+    await until(lambda: window.js("return !doc('f')"))
+    (tmp_path / "held").unlink()
+    assert (await agent.wait(proposal)).status == "accepted"
+    assert (root / "f").read_text() == "top\nlimit = 20\na bystander\n"

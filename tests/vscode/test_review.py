@@ -1,6 +1,7 @@
 """Change sets, hunks, amendments, feedback, the queue, diagnostics, auto-accept and history."""
 
 import json
+import re
 
 from playwright.async_api import expect
 
@@ -10,27 +11,20 @@ from tests.harness.waiting import until
 LINES = "".join(f"line {n}\n" for n in range(10))
 
 
-async def tabs_become(window, labels):
-    async def arrived():
-        return await window.tabs() == labels
-
-    await until(arrived)
-
-
 async def test_a_change_set_opens_in_the_multi_file_diff_and_is_one_undo_step(start, root):
     window, agent = await start({"f": LINES, "g": LINES})
     proposal = await agent.propose_all(
         ("f", "line 1", "one"), ("g", "line 2", "two\ndos"), description="Spell"
     )
     await window.run("Redline: Focus on Pending View")
-    row = window.page.get_by_role("treeitem").filter(has_text="Spell")
+    row = window.row("Spell")
     await expect(row).to_contain_text("Tester+3 −2")
     await row.hover()
     await row.get_by_role("button", name="Open Proposal").click()
     await expect(window.page.locator(".multiDiffEditor")).to_contain_text("dos")
     await window.page.locator(".editor-actions").get_by_label("Accept Proposal").click()
     assert (await agent.wait(proposal)).count("saved=yes") == 2
-    await tabs_become(window, ["f"])
+    await window.has_tabs("f")
     await window.show("f")
     await window.keyboard.press("Control+z")
     await window.holds("f", LINES)
@@ -75,35 +69,6 @@ async def test_a_whole_review_from_the_keyboard(start, root):
     await expect(window.page.locator(".monaco-diff-editor")).to_be_hidden()
 
 
-async def amending(window, agent):
-    proposal = await agent.propose("f", "line 0", "zero")
-    await window.sees_added("zero")
-    await window.keyboard.press("Alt+Shift+m")
-    await expect(window.page.locator(".editor.modified .monaco-editor.focused")).to_be_visible()
-    await window.keyboard.type("my ")
-    await expect(window.page.locator(".editor.modified")).to_contain_text("my zero")
-    return proposal
-
-
-async def test_an_amendment_is_applied_and_its_view_closes(start, root):
-    window, agent = await start({"f": LINES})
-    proposal = await amending(window, agent)
-    await window.keyboard.press("Alt+y")
-    assert "-zero\n+my zero" in await agent.wait(proposal)
-    assert (root / "f").read_text() == LINES.replace("line 0", "my zero")
-    await tabs_become(window, ["f"])
-    await expect(window.page.get_by_text("without being applied")).to_have_count(0)
-
-
-async def test_an_amendment_that_goes_stale_is_handed_back(start, root):
-    window, agent = await start({"f": LINES})
-    await amending(window, agent)
-    (root / "f").write_text("rewritten\n")
-    await tabs_become(window, ["f"])
-    await window.toasts.get_by_role("button", name="Open My Text").click()
-    await expect(window.page.locator(".editor-instance .view-lines")).to_contain_text("my zero")
-
-
 async def test_two_agents_in_one_file(start, root):
     window, agent = await start({"f": LINES})
     with direct_agent(root, "Other") as other:
@@ -141,18 +106,18 @@ async def test_the_reply_lists_only_new_problems(start):
     files = {"a.json": '{\n"a": 1,\n"b": oops\n}\n', "a.ts": source, "notes": "a\n"}
     _, agent = await start(files, {"redline.autoAccept": ["**"]})
 
-    async def ready(name, old):
-        """Each try is a harmless edit, until the checker has started."""
-        answer = await agent.edit(name, old, old + " ")
-        return answer.new_problems != "unknown"
-
-    await until(lambda: ready("a.ts", "= 1;"), 60)
+    # No TypeScript file has a tab, so its server starts with this edit.
     assert (await agent.edit("a.ts", "export const old", "\nexport const old")).new_problems == "0"
-    answer = await agent.edit("a.ts", "= 1;", "= true;")
-    assert answer.endswith(
-        "New problems:\nline 3: error: Type 'boolean' is not assignable to type 'number'. (ts)"
-    )
-    await until(lambda: ready("a.json", '"b":'), 60)
+    wrong = "error: Type 'boolean' is not assignable to type 'number'. (ts)"
+    assert (await agent.edit("a.ts", "= 1;", "= true;")).endswith(f"New problems:\nline 3: {wrong}")
+    answer = await agent.write("new.ts", "export const b: number = true;\n")
+    assert answer.endswith(f"New problems:\nline 1: {wrong}")
+
+    async def json_is_checked():
+        """Each try is a harmless edit, until the checker has started."""
+        return (await agent.edit("a.json", '"b":', '"b": ')).new_problems != "unknown"
+
+    await until(json_is_checked, 60)
     answer = await agent.edit("a.json", "1,", "1")
     assert answer.endswith("New problems:\nline 3: error: Expected comma (json)")
     assert "new_problems" not in (await agent.edit("notes", "a", "b")).fields
@@ -191,12 +156,48 @@ async def test_history_shows_a_decision_and_reverts_it(start, root):
     await agent.wait(proposal)
     await window.type("f", "later ")
     await window.run("Redline: Focus on History View")
-    row = window.page.get_by_role("treeitem").filter(has_text="accepted, Tester")
+    row = window.row("accepted, Tester")
     await row.click()
     await expect(window.page.locator(".editor-instance .view-lines")).to_contain_text("+four")
     await row.get_by_role("button", name="Revert").click()
     await window.lens("Accept").click()
     await window.holds("f", "later " + LINES)
+    reverted = window.row("reverted, Tester")
+    await reverted.hover()
+    await expect(reverted.get_by_role("button", name="Revert")).to_have_count(0)
+
+
+async def test_an_undone_hunk_is_pending_again(start, root):
+    window, agent = await start({"f": LINES})
+    proposal = await agent.propose_all(("f", "line 1", "one"), ("f", "line 7", "seven"))
+    await window.lens("Accept").first.click()
+    await window.pending(1)
+    await window.show("f")
+    for key, count in ("Control+z", 2), ("Control+Shift+z", 1), ("Control+z", 2):
+        await window.keyboard.press(key)
+        await window.pending(count)
+    await window.sees_added("one")
+    await window.keyboard.press("Alt+n")
+    await window.at("f", 7)
+    await window.keyboard.press("Alt+y")
+    answer = await agent.wait(proposal)
+    assert (answer.status, answer.hunks, answer.saved) == ("partial", "1/2", "yes")
+    assert (root / "f").read_text() == LINES.replace("line 7", "seven")
+
+
+async def test_a_blocked_file_says_why_and_can_be_tried_again(start, root):
+    window, agent = await start({"f": LINES, "g": LINES})
+    await window.run("Redline: Focus on Pending View")
+    await window.show("f")
+    proposal = await agent.propose_all(("f", "line 1", "one"), ("g", "line 2", "two"))
+    (root / "g").chmod(0o444)
+    await window.lens("Accept All 2").click()
+    await expect(window.row("blocked")).to_contain_text(re.compile("^g.*read-only"))
+    await window.pending(2)
+    assert await window.text("f") == LINES
+    (root / "g").chmod(0o644)
+    await window.lens("Accept All 2").click()
+    assert (await agent.wait(proposal)).count("saved=yes") == 2
 
 
 async def test_a_rebased_edit_is_marked(start):

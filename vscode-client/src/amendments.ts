@@ -30,6 +30,8 @@ export class Amendments implements vscode.Disposable {
 
   async open({ proposal, uri }: FileTarget): Promise<void> {
     const target = { proposal, uri };
+    if (this.review.file(target)?.deletes)
+      return void vscode.window.showInformationMessage("A deletion cannot be amended.");
     const right = tabFor(target) ?? (await this.drafts.create(target))?.uri;
     if (!right) return;
     await this.diffs.openFile(target, [right.with({ scheme: BEFORE }), right], "amending");

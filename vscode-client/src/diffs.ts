@@ -83,9 +83,8 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   ): Promise<void> {
     const [file, proposal] = [this.review.file(target), this.review.proposal(target.proposal)];
     if (!file || !proposal) return;
-    const title = withoutIcons(
-      `${path.posix.basename(file.name)} (${how ?? fate(file)}, from ${proposal.agent})`,
-    );
+    const about = [how, fate(file), `from ${proposal.agent}`].filter(Boolean).join(", ");
+    const title = withoutIcons(`${path.posix.basename(file.name)} (${about})`);
     await vscode.commands.executeCommand("vscode.diff", left, right, title, {
       preview: right.scheme === PROPOSED,
     });

@@ -36,6 +36,7 @@ export class Threads implements vscode.Disposable {
       const label = proposal.description || `Proposed ${operation?.noun.toLowerCase() ?? "text"}`;
       const thread =
         before.get(key)?.thread ?? this.create(document.uri, range, body, proposal.agent, label);
+      thread.contextValue ??= operation ? "operation" : "text";
       if (thread.range?.start.line !== range?.start.line) thread.range = range;
       before.delete(key);
       this.shown.set(key, { thread, target });

@@ -53,7 +53,7 @@ function fileItem(target: Target, file: protocol.PendingFile): vscode.TreeItem {
   const folder = path.posix.dirname(file.name);
   // What matters most comes first, since the view is narrow.
   const facts = [
-    file.blocked && `blocked: ${file.blocked}`,
+    file.blocked && `blocked: ${file.blocked.replace(`${file.name} is `, "")}`,
     file.amending && "amending",
     fate(file),
   ].filter(Boolean);
@@ -65,7 +65,7 @@ function fileItem(target: Target, file: protocol.PendingFile): vscode.TreeItem {
     tooltip: [`${file.name}: ${counted(file.hunks, "hunk")}`, ...facts].join("\n"),
     iconPath: file.blocked ? WARNING : undefined,
     resourceUri: vscode.Uri.parse(file.uri),
-    contextValue: "file",
+    contextValue: file.deletes ? "deletion" : "file",
     command: { title: "Go to the First Hunk", command: "redline.reveal", arguments: [target] },
   };
 }
