@@ -161,9 +161,11 @@ class Editor:
     def open_now(self, name, text=None):
         """Gives the file a tab. A document that is loaded already is kept, unless given text."""
         uri = self.uri(name)
-        self.tabs.add(uri)
         if uri not in self.documents or text is not None:
             self._load_document(uri, text)
+        elif uri not in self.tabs:  # Showing a document reloads it.
+            self._reload({"uri": uri})
+        self.tabs.add(uri)
 
     async def open(self, name, content=None, unsaved=None):
         """Writes `content` to the file first, if given."""
