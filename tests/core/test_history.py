@@ -150,3 +150,19 @@ async def test_a_full_home_never_brings_a_decision_back_as_another(
         else:
             assert "already applied" in await agent.wait(proposal, 0)
             assert path.read_text() == "A\nb\n"
+
+
+async def test_what_a_locked_history_missed_is_recorded_at_the_next_start(
+    agent, file, home, reviewer, start
+):
+    heard = (await recorded((await agent.write("first", "a\n")).id)).id
+    path = file("precious\n")
+    with connect(home) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        proposal = (await agent.change(("f", {"delete": True}))).id
+        await reviewer.host.stop()
+        assert "may have landed" in await agent.wait(heard)
+    restarted = await start()
+    await recorded(proposal)
+    await restarted.revert(proposal)
+    assert path.read_text() == "precious\n"

@@ -7,6 +7,7 @@ import pytest
 
 from tests.harness.agent import direct_agent
 from tests.harness.trees import plant, tree
+from tests.harness.waiting import until
 
 FILES = {"a.py": b"import b\n", "b.py": b"x = 1\r\n", "c.py": b"old\n"}
 SET = (
@@ -132,3 +133,20 @@ async def test_a_set_that_fails_halfway_is_taken_back(agent, root, monkeypatch, 
     monkeypatch.setattr(os, failing, fail_once)
     assert (await agent.change(*SET)).outcome == "write_failed"
     assert tree(root) == FILES
+
+
+async def test_a_path_that_names_a_folder_is_refused(agent, root):
+    (root / "link").symlink_to("a.py")
+    entry = {"file_path": f"{root}/a.py", "version": await agent.version("a.py")}
+    for rest in {"move_to": f"{root}/pkg/"}, {"file_path": f"{root}/link/", "delete": True}:
+        assert (await agent.call("multi_edit", edits=[entry | rest])).outcome == "not_text"
+
+
+async def test_a_new_file_at_the_old_name_is_not_taken_for_the_moved_one(agent, root, manual):
+    proposal = (await agent.change(SET[1], SET[-1], wait_seconds=0)).id
+    await manual.accept(proposal, 1)
+    plant(root, {"b.py": "shim\n"})
+    (root / "pkg/b.py").unlink()
+    await until(lambda: not manual.queue.proposals[proposal].operations[0].exists)
+    await manual.accept(proposal)
+    assert (tree(root)["b.py"], (await agent.wait(proposal)).status) == (b"shim\n", "partial")

@@ -1,5 +1,6 @@
 """A revert restores the very bytes, in the place that was changed, or refuses."""
 
+import contextlib
 from dataclasses import replace
 
 import pytest
@@ -68,6 +69,8 @@ async def test_only_the_folders_made_for_a_file_go_with_it(agent, revert):
         "def a():\n    return None\n\ndef b():\n    return True\n",
         "def a():\n    return True or x\n\ndef b():\n    return True\n",
         "def b():\n    return True\n",
+        "def b():\n    return True\n\ndef a():\n    return None\n",
+        "def a():\n    return None\ndef c():\n    return True\n\ndef b():\n    return True\n",
         "def a():\n    return True\n",  # Either line may be the one that is left.
         "def a():\n    return True\n    return True\n\ndef b():\n    return True\n",
     ],
@@ -127,3 +130,29 @@ async def test_a_file_with_later_work_is_not_removed_or_overwritten(
     with pytest.raises(Refusal):
         await revert(proposal)
     assert (agent.root / later).read_text() == "later\n"
+
+
+async def test_another_file_of_the_same_name_is_left_alone(agent, file, revert):
+    file("DEBUG = False\n"), file("DEBUG = True\n", "other")
+    proposal = (await agent.edit("f", "False", "True")).id
+    await agent.change(("f", {"move_to": "old"}))
+    await agent.change(("other", {"move_to": "f"}))
+    with contextlib.suppress(Refusal):
+        await revert(proposal)
+    assert (agent.root / "f").read_text() == "DEBUG = True\n"
+
+
+async def test_a_deleted_file_comes_back_under_its_own_name(agent, file, revert):
+    file("first\n")
+    proposal = (await agent.change(("f", {"delete": True}))).id
+    await agent.write("f", "second\n")
+    await agent.change(("f", {"move_to": "g"}))
+    await revert(proposal)
+    assert tree(agent.root) == {"f": b"first\n", "g": b"second\n"}
+
+
+async def test_a_pending_revert_goes_stale_if_a_checkout_gets_there_first(agent, file, reviewer):
+    path = file(text := "a\n\nb\n\nc\n")
+    inverse = await reviewer.propose_revert((await agent.edit("f", "a\n\nb\n", "a\n")).id)
+    file(text)
+    assert (await reviewer.accept(inverse), path.read_text()) == (False, text)

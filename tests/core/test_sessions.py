@@ -116,3 +116,44 @@ async def test_a_partial_reply_gives_the_fate_of_every_hunk(agent, file, manual)
 async def test_a_fault_of_redlines_own_is_not_blamed_on_the_call(agent, file, monkeypatch):
     monkeypatch.setattr(service, "page", lambda *_: 1 / 0)
     assert (await agent.read(file("a\n"))).outcome == "internal_error"
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"old_string": "1", "new_string": "2"}, {"old_string": "2", "new_string": "3"}],
+        [{"old_string": "1", "new_string": "2"}, {"old_string": "2", "new_string": "1"}],
+        [{"old_string": "1", "new_string": "2"}, {"move_to": "g"}],
+        [{"old_string": "1", "new_string": "2"}, {"delete": True}],
+        [{"delete": True}, {"content": "new\n"}, {"content": "newer\n"}],
+    ],
+)
+async def test_its_own_follow_up_takes_nothing_from_an_earlier_outcome(agent, file, steps):
+    file("timeout = 1\n")
+    proposals = [(await agent.change(("f", step))).id for step in steps]
+    for proposal in proposals:
+        answer = await agent.wait(proposal)
+        assert (answer.status, "did not propose" in answer) == ("accepted", False), answer
+
+
+async def test_a_created_file_that_someone_else_replaced_is_not_applied(agent, file):
+    proposal = (await agent.write("f", "mine\n")).id
+    file("theirs\n")
+    assert "has been overwritten" in await agent.wait(proposal)
+
+
+async def test_what_landed_of_a_cancelled_call_is_outstanding(agent, file, manual):
+    file("a\nb\n")
+    call = asyncio.create_task(agent.multi_edit(("f", "a", "A"), ("f", "b", "B")))
+    [proposal] = await until(manual.queue.shown)
+    await manual.accept(proposal.id, 1)
+    call.cancel()
+    await asyncio.wait([call])
+    assert f"partial id={proposal.id}" in await agent.call("wait")
+
+
+async def test_an_outcome_is_given_after_thousands_of_hunks_became_one_line(agent, file):
+    path = file("call(old)\n" * 5000)
+    proposal = (await agent.edit("f", "old", "new", replace_all=True)).id
+    file(f"[{path.read_text().replace(chr(10), ';')}]")
+    assert (await agent.wait(proposal, 0)).status == "accepted"

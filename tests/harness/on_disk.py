@@ -32,9 +32,12 @@ class OnDisk:
     async def reject(self, proposal_id, *hunks):
         await self.host.decisions.reject(*self._decision(proposal_id, hunks))
 
-    async def revert(self, proposal_id):
-        """Accepts the inverse, and gives its id."""
+    async def propose_revert(self, proposal_id):
         developer = Caller("You", list(self.rules.folders))
         ticket = await self.host.service.proposing.revert(developer, new_id(), proposal_id)
-        assert await self.accept(ticket.proposal.id)
         return ticket.proposal.id
+
+    async def revert(self, proposal_id):
+        """Accepts the inverse, and gives its id."""
+        assert await self.accept(inverse := await self.propose_revert(proposal_id))
+        return inverse

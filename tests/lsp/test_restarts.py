@@ -13,6 +13,7 @@ import pytest
 
 from redline.bridge import registry, router
 from redline.lsp import wire
+from redline.workspace.history import History
 from tests.harness.editor import RICH, running_editor
 from tests.harness.programs import REDLINE
 from tests.harness.trees import plant, progress_files
@@ -227,3 +228,54 @@ async def test_an_entry_under_another_host_name_goes_once_nobody_touches_it(agen
     os.utime(home / "reviewers/old.json", (0, 0))
     await agent.wait("none")
     assert registry.entries() == [live]
+
+
+@pytest.mark.parametrize("joined", [False, True])
+async def test_a_call_outlasts_an_orderly_exit(editor, agent, joined):
+    if joined:
+        await agent.propose_all(*EDITS)
+    call, proposal = await waiting(editor, agent)
+    await agent.wait(proposal, 0.2)
+    await editor.client.shutdown_session()
+    await editor.restart()
+    assert await editor.accept(proposal)
+    assert (await call).status == "accepted"
+
+
+async def test_a_damaged_proposal_is_set_aside(editor, agent):
+    proposal = await agent.propose(*EDITS[0])
+    await editor.kill()
+    progress_files()[0].write_text("")
+    await editor.restart()
+    assert "was damaged" in editor.messages[-1]
+    assert (await agent.wait(proposal)).outcome == "unknown_proposal"
+
+
+async def test_rivals_go_to_one_window(editor, agent, root):
+    await agent.propose(*EDITS[0])
+    async with running_editor(root, declares=RICH) as second:
+        await second.open("f")
+        await second.focus()
+        assert await editor.accept(await agent.propose("f", "1", "7"))
+
+
+async def test_nothing_quotes_or_keeps_a_file_that_has_come_to_be_excluded(editor, agent, home):
+    await editor.accept(decided := await agent.propose(*EDITS[0]))
+    await agent.wait(decided)
+    await until(lambda: not progress_files())
+    await editor.configure(exclude=["f"], staleEdits="rebase")
+    await editor.restart()
+    assert (await agent.wait(decided)).outcome == "excluded"
+
+    await editor.configure(exclude=["g"])
+    version = {"version": await agent.version("f")}
+    await editor.type("f", "typed\n")
+    proposal = await agent.propose_all(*((*edit, version) for edit in EDITS[1:]))
+    await editor.accept(proposal, hunks=[1])
+    await editor.rename("f", "g")
+    await editor.type("g", "secret\n")
+    assert "secret" not in await agent.wait(proposal, 0)
+    await editor.reject(proposal)
+    assert "secret" not in await agent.wait(proposal)
+    record = await until(lambda: History().get(proposal, to_revert=True))
+    assert [undo.text for undo in record.undo] == [None]

@@ -72,3 +72,39 @@ async def test_a_digit_typed_onto_a_landed_hunk_makes_it_another_text(editor, ag
     await editor.accept(proposal)
     assert "Accepted, then overwritten (1 hunk)" in await agent.wait(proposal)
     assert await editor.command("redline.revert", proposal) is None
+
+
+async def test_an_amendment_of_a_hunk_that_was_accepted_meanwhile_lands_as_shown(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "10", "100"), ("f", "call", "run"))
+    amendments = await amend(editor, proposal, "f", "100", "25")
+    await editor.accept(proposal, hunks=[1])
+    await editor.accept(proposal, amendments=amendments)
+    assert editor.text("f") == "TIMEOUT = 25\nrun()\n"
+
+
+async def test_an_amendment_elsewhere_does_not_join_another_agents_edit(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose("f", "call", "run")
+    amendments = await amend(editor, proposal, "f", "10", "30")
+    await editor.accept(await agent.propose("f", "10", "100"))
+    assert not await editor.accept(proposal, amendments=amendments)
+    assert editor.text("f") == TEXT.replace("10", "100")
+
+
+async def test_a_hunk_that_was_rejected_meanwhile_does_not_land_with_an_amendment(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "10", "100"), ("f", "call", "run"))
+    amendments = await amend(editor, proposal, "f", "run", "go")
+    await editor.reject(proposal, hunks=[1])
+    await editor.accept(proposal, amendments=amendments)
+    assert editor.text("f") == "TIMEOUT = 10\ngo()\n"
+
+
+async def test_of_moves_and_a_deletion_of_one_file_one_lands(editor, agent, root):
+    await editor.open("f", TEXT)
+    entries = {"move_to": "b"}, {"move_to": "c"}, {"delete": True}
+    proposals = [(await agent.change(("f", entry), wait_seconds=0)).id for entry in entries]
+    assert [await editor.accept(each) for each in proposals] == [True, False, False]
+    outcomes = [(await agent.wait(each)).outcome for each in proposals]
+    assert (outcomes, (root / "b").exists()) == (["accepted", *["stale_version"] * 2], True)

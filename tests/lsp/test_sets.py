@@ -111,3 +111,40 @@ async def test_a_client_that_checks_no_version_is_sent_no_edit(root, agent):
         await editor.type("f", "typed\n")
         assert not await editor.accept(await agent.propose("f", "10", "20"))
         assert editor.applied == []
+
+
+async def test_a_deletion_is_true_before_the_editor_says_that_it_closed_the_file(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.type("f", "typed\n")
+    proposal = (await agent.change(("f", {"delete": True}), wait_seconds=0)).id
+    editor.change_delay = 0.3
+    await editor.accept(proposal)
+    assert (await agent.wait(proposal)).deleted == "yes"
+
+
+async def test_a_move_stays_within_a_folder_that_is_renamed(editor, agent, root):
+    plant(root, {"d/a": TEXT})
+    proposal = (await agent.change(("d/a", {"move_to": "d/b"}), wait_seconds=0)).id
+    await editor.rename("d", "e")
+    await editor.accept(proposal)
+    assert tree(root) == {"e/b": TEXT.encode()}
+
+
+async def test_a_set_is_finished_once_a_silent_editor_shows_its_share(plain, agent, root):
+    await plain.open("f", TEXT)
+    proposal = (await agent.change(("f", RAISE), ("n", {"content": "a"}), wait_seconds=0)).id
+    plain.change_delay = 7
+    assert not await plain.accept(proposal)
+    assert "has not confirmed" in await agent.wait(proposal, 0)
+    assert ((await agent.wait(proposal)).status, (root / "n").exists()) == ("accepted", True)
+
+
+async def test_the_file_that_made_a_set_stale_is_the_one_named(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.open("g", TEXT)
+    proposal = await agent.propose_all(("f", "10", "20"), ("g", "10", "20"))
+    await editor.type("g", "7", over="10")
+    await editor.accept(proposal)
+    await agent.wait(proposal)
+    await editor.settle()
+    assert "dropped: g has changed" in editor.messages[-1]

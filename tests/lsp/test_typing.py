@@ -143,3 +143,12 @@ async def test_rebase_refuses_a_touched_match_or_an_unknown_version(editor, agen
     await editor.type("f", "x", after="lim")
     for old, sent in ("limit", version), ("limxit", version), ("end", "v1-000000000000"):
         assert (await agent.edit("f", old, "new", version=sent)).outcome == "stale_version"
+
+
+async def test_an_undo_back_to_an_accepted_text_is_the_developers_to_save(editor, agent, proposal):
+    await editor.accept(proposal)
+    await editor.type("f", "saved\n")
+    editor.save("f")
+    await editor.undo("f")
+    await editor.accept(await agent.propose("f", "top", "up"))
+    assert editor.path("f").read_text().startswith("saved\n")

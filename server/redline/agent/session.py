@@ -44,7 +44,12 @@ class Session:
         edits = arguments.get("edits") or [arguments]
         paths = [edit["file_path"] for edit in edits]
         call = {"edits": edits, "description": description}
-        return await self.router.propose("edit", caller, paths, call, seconds)
+        proposal_id = new_id()
+        try:
+            return await self.router.propose("edit", caller, paths, call, seconds, proposal_id)
+        except asyncio.CancelledError:  # Some of it may have landed, and no reply will say so.
+            self._outstanding[proposal_id] = None
+            raise
 
     def _noted(self, reply: Reply) -> Reply:
         if proposal_id := str(reply.fields.get("id", "")):

@@ -64,8 +64,10 @@ class Host:
         for ticket in self.decisions.tickets.values():
             if self._shelf.holds(ticket.proposal):
                 self._shelf.keep(ticket.proposal)
-        await asyncio.gather(self.recorder.flush(), self._shelf.flush())
+        await self.recorder.flush()
         await self._shelf.close()
+        for ticket in [each for each in self.decisions.tickets.values() if not each.is_busy]:
+            self.decisions.release(ticket)
 
     async def tend(self, *, folders_changed: bool = False) -> None:
         """Brings the listing and the queue in line with the folders that it serves."""

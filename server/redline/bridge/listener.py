@@ -19,7 +19,7 @@ from redline.bridge.registry import FOLDER, Entry, entries
 from redline.review.calls import Caller, new_id
 from redline.review.limits import MAX_REQUEST_BYTES
 from redline.review.reply import Reply, as_refusal
-from redline.review.service import Released
+from redline.review.service import HUNG_UP, Released
 from redline.workspace.home import private_folder
 
 MAX_SOCKET_PATH = 100
@@ -66,18 +66,19 @@ class Listener:
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         call: asyncio.Task[None] | None = None
-        with contextlib.suppress(OSError, EOFError, ValueError, asyncio.CancelledError):
-            async with asyncio.timeout(KNOCK_SECONDS):
-                knock = await reader.readexactly(len(self._entry.knock))
-            if hmac.compare_digest(knock, self._entry.knock.encode()):
+        with contextlib.closing(writer), contextlib.suppress(asyncio.CancelledError):
+            with contextlib.suppress(OSError, EOFError, ValueError):
+                async with asyncio.timeout(KNOCK_SECONDS):
+                    knock = await reader.readexactly(len(self._entry.knock))
+                if not hmac.compare_digest(knock, self._entry.knock.encode()):
+                    return
                 writer.write(self._entry.answer.encode())
                 while (line := await reader.readline()).strip() and (call is None or call.done()):
                     call = asyncio.create_task(self._call(line, writer))
                 if line == b"\n" and call:
                     await asyncio.wait([call])
-        if call:
-            call.cancel()
-        writer.close()
+            if call:
+                call.cancel(HUNG_UP)
 
     async def _call(self, line: bytes, writer: asyncio.StreamWriter) -> None:
         try:

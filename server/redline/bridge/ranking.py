@@ -28,7 +28,9 @@ async def ranked(
             unsaved = {str(file["file"]) for file in reply.files}
             shown, focused_at = reply.fields["shown"], reply.fields["focused_at"]
             is_editor = entry.name != "terminal"
-            rank = len(unsaved), len(depths), shown, max(depths), is_editor, focused_at
+            # Rivals, and a call that is sent again, are recognised only within one queue.
+            pending = reply.fields["pending"]
+            rank = len(unsaved), len(depths), pending, shown, max(depths), is_editor, focused_at
             ranks.append((rank, unsaved, entry))
     ranks.sort(key=lambda each: each[0], reverse=True)
     if elsewhere := sorted({path for _, unsaved, _ in ranks for path in unsaved - ranks[0][1]}):

@@ -22,8 +22,14 @@ def recorded(proposal_id: str, caller: Caller) -> "Record | None":
 
     try:
         record = History().get(proposal_id)
-    except (sqlite3.Error, OSError):
-        return None
+    except (sqlite3.Error, OSError) as error:
+        if is_stored(proposal_id):
+            return None
+        raise Refusal(
+            "no_editor",
+            f"The history cannot be read ({error}), so it is not known what became of this. It "
+            "may have landed. Read the files, or call wait again later.",
+        ) from None
     return record if record and all(holders(p, caller.roots) for p in record.paths) else None
 
 

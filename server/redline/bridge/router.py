@@ -3,16 +3,20 @@
 import asyncio
 import contextlib
 import time
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from redline.bridge import records
 from redline.bridge.client import Connections, Lost, Silent, Unreachable
 from redline.bridge.ranking import ranked, standing
 from redline.bridge.registry import Entry, entries
-from redline.review.calls import Caller, new_id, unknown_proposal
+from redline.review.calls import Caller, unknown_proposal
 from redline.review.reply import Refusal, Reply
-from redline.workspace.fence import in_project, no_editor
+from redline.review.settings import Settings
+from redline.workspace.fence import Fence, excluded, in_project, no_editor
 from redline.workspace.paths import holders, overlap
+
+if TYPE_CHECKING:
+    from redline.review.record import Record
 
 # A call has one deadline: its wait and a margin, or the time that reading or drafting may take.
 MARGIN_SECONDS = 3
@@ -52,16 +56,21 @@ class Router:
         spelled: list[str],
         arguments: dict[str, Any],
         wait_seconds: float,
+        proposal_id: str,
     ) -> Reply:
-        # Chosen here, so that the proposal can be found again if the reviewer dies.
-        proposal_id, limits = new_id(), Limits.of(wait_seconds, WORK_SECONDS)
+        """The caller chooses the id, so that the proposal can be found again without a reply."""
+        limits = Limits.of(wait_seconds, WORK_SECONDS)
         arguments = {**arguments, "new_id": proposal_id, "until": limits.until}
         with contextlib.suppress(Lost):
-            return await self._send(method, caller, spelled, arguments, limits.deadline)
+            sent = await self._send(method, caller, spelled, arguments, limits.deadline)
+            if "joined" not in sent.fields:
+                return sent
+            proposal_id = str(sent.fields["joined"])
         try:
             reply = await self._follow(caller, proposal_id, limits, owner=True)
         except asyncio.CancelledError:
-            records.mark_cancelled(proposal_id)
+            if proposal_id == arguments["new_id"]:  # Another call may still want a joined one.
+                records.mark_cancelled(proposal_id)
             raise
         if reply is None:
             raise Refusal(
@@ -116,14 +125,23 @@ class Router:
             except Silent:
                 silent = True
             if record := await asyncio.to_thread(records.recorded, proposal_id, caller):
-                asked = (standing(self.connections, e, caller, record.paths) for e in _near(caller))
-                unsaved = any(reply and reply.files for reply in await asyncio.gather(*asked))
-                return records.recalled(record, unsaved=unsaved)
+                return await self._recalled(caller, record)
             if not (stored or silent or records.is_stored(proposal_id)):
                 return None
             if time.time() >= limits.until:
                 return _unknown_yet(proposal_id)
             await asyncio.sleep(RETRY_SECONDS)
+
+    async def _recalled(self, caller: Caller, record: "Record") -> Reply:
+        """It quotes the files, so the fence must still let the agent in."""
+        own = Fence(tuple(caller.roots), Settings(exclude=()))
+        for path in record.paths:
+            own.admit(path, caller)
+        asked = (standing(self.connections, each, caller, record.paths) for each in _near(caller))
+        replies = list(filter(None, await asyncio.gather(*asked)))
+        for refused in filter(None, (reply.fields["excluded"] for reply in replies)):
+            raise excluded(str(refused))
+        return records.recalled(record, unsaved=any(reply.files for reply in replies))
 
     async def _ask_all(
         self, caller: Caller, arguments: dict[str, Any], deadline: float

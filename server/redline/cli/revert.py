@@ -7,7 +7,7 @@ import contextlib
 from redline.bridge.records import recorded
 from redline.bridge.router import Router
 from redline.cli.common import add_caller_options, caller_from, report, seconds
-from redline.review.calls import unknown_proposal
+from redline.review.calls import new_id, unknown_proposal
 from redline.review.limits import DEFAULT_WAIT_SECONDS
 from redline.review.reply import Refusal, Reply
 
@@ -39,7 +39,7 @@ async def _revert(options: argparse.Namespace) -> Reply:
             if record := recorded(options.id, caller):
                 call = {"proposal_id": record.id}
                 return await router.propose(
-                    "revert", caller, record.paths, call, options.wait_seconds
+                    "revert", caller, record.paths, call, options.wait_seconds, new_id()
                 )
             await asyncio.sleep(0.1)
     raise unknown_proposal(options.id)

@@ -97,11 +97,13 @@ class EditorClient:
             if edits or plan.kind is Kind.DELETE:
                 document = {"uri": uri, "version": plan.snapshot.number or self._lowest_version}
                 changes.append({"textDocument": document, "edits": edits})
-        for uri, plan in plans.items():  # Last, since a refusal of the text then stops them.
+        # After the text, whose refusal then stops them. A deletion is the hardest to take back.
+        for uri, plan in plans.items():
             if plan.target:
                 moved = {"oldUri": uri, "newUri": uri_of(plan.target.path)}
                 changes.append({"kind": "rename", **moved, **annotation})
-            elif plan.kind is Kind.DELETE:
+        for uri, plan in plans.items():
+            if plan.kind is Kind.DELETE:
                 changes.append({"kind": "delete", "uri": uri, **annotation})
         edit: Json = {"documentChanges": changes}
         if annotation:

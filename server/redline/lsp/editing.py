@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 
 from redline.lsp.client import EditorClient
-from redline.lsp.documents.buffers import Buffer
+from redline.lsp.documents.buffers import Buffer, OnlyAccepted
 from redline.lsp.documents.freshness import MIRROR_SECONDS, Documents
 from redline.review.plan import Plan
 from redline.review.proposal import Kind
@@ -44,7 +44,6 @@ class Editing:
 
     async def _send(self, targets: dict[Buffer, Plan], agent: str) -> bool:
         plans = targets.values()
-        first = next(iter(plans)).path
 
         def shown() -> bool:
             return all(plan.has_landed for plan in plans)
@@ -59,20 +58,22 @@ class Editing:
         by_uri = {buffer.uri: plan for buffer, plan in targets.items()}
         for buffer, plan in targets.items():
             if not plan.snapshot.unsaved or buffer.holds_only_accepted():
-                until_then = [plan.snapshot.text] if plan.snapshot.unsaved else []
-                buffer.only_accepted = (*until_then, plan.result)
+                texts = [plan.snapshot.text, plan.result]
+                buffer.only_accepted = OnlyAccepted(plan.snapshot.disk.text, texts)
         try:
             reply = await self._client.apply(by_uri, self._documents.uri, f"Edit from {agent}")
         except Refusal:
             if not (any(plan.edits for plan in plans) and shown()):
-                raise _unconfirmed(first) from None
+                raise Unconfirmed([plan.path for plan in plans]) from None
             reply = {"applied": True}
         applied, reason = bool(reply.get("applied")), label(reply.get("failureReason") or "")
         # The editor's reply comes before the didChange that it caused.
         await self._buffers.until(shown if applied else moved, MIRROR_SECONDS)
         if applied and not shown():
             await self._await_echo(targets, moved)
-        stuck = [plan for plan in plans if not await self._relocated(plan)]
+        stuck = [
+            plan for buffer, plan in targets.items() if not await self._relocated(buffer, plan)
+        ]
         if applied and shown() and not stuck:
             return True
         if stuck and shown() and (applied or any(plan.edits for plan in plans)):
@@ -97,16 +98,19 @@ class Editing:
                 for path in late:
                     await self._documents.open(path, exists=True, load=True)
             except Refusal:
-                raise _unconfirmed(late[0]) from None
+                raise Unconfirmed(late) from None
         if not (await self._buffers.until(moved, ECHO_SECONDS) or self._client.manages_documents):
-            raise _unconfirmed(late[0])
+            raise Unconfirmed(late)
 
-    async def _relocated(self, plan: Plan) -> bool:
+    async def _relocated(self, buffer: Buffer, plan: Plan) -> bool:
         """Whether the disk shows the plan's move or deletion, if any. The queue is told."""
         if not (plan.target or plan.kind is Kind.DELETE):
             return True
         if await asyncio.to_thread(os.path.lexists, plan.path):
             return False
+        # Its didClose may come later, and until then the buffer would pass for the file.
+        if self._buffers.by_uri.get(buffer.uri) is buffer:
+            self._buffers.remove(buffer.uri)
         if plan.target:
             self._queue.renamed(plan.path, plan.target.path)
         else:
@@ -118,9 +122,3 @@ class Editing:
 def _declined(path: str, code: Code, reason: str) -> Refusal:
     said = f"The editor did not change {path}: {reason}. Tell the developer."
     return Refusal(code, said).about(path, f"was not changed by the editor ({reason})")
-
-
-def _unconfirmed(path: str) -> Unconfirmed:
-    error = Unconfirmed("no_editor", "The editor has not confirmed the edit.")
-    error.about(path, "was sent to the editor, which has not confirmed the change")
-    return error

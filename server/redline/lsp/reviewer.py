@@ -88,6 +88,8 @@ class EditorReviewer:
         # Saving an altered buffer would rewrite line endings, or bytes that did not decode.
         altered = file.disk.lossy or file.text.raw_digest != buffer.text.raw_digest
         unsaved = buffer.modified or bool(altered and buffer.dirty)
+        if buffer.dirty is False and not file.exists:  # The tab of a file that has been deleted.
+            unsaved = False
         on_disk = not unsaved and (altered or not file.exists or not self.client.checks_versions)
         text = file.text if on_disk else buffer.text
         return replace(
@@ -116,6 +118,7 @@ class EditorReviewer:
                     buffered.append(plan)
             elif plan.edits or plan.kind is not Kind.MODIFY:
                 direct.append(plan)
+        moving = {plan.target.path: self.buffers.of(plan.path) for plan in buffered if plan.target}
         if direct and buffered:
             async with self._disk.staged(direct) as commit:
                 if await self._editing.edit(buffered, label):
@@ -124,7 +127,7 @@ class EditorReviewer:
             await self._disk.apply(direct, label)
         else:
             await self._editing.edit(buffered, label)
-        await self._catch_up(direct, buffered)
+        await self._catch_up(direct, moving)
 
     def _needs_editor(self, plan: Plan) -> bool:
         """Refuses what neither this editor nor the disk writer can do safely."""
@@ -147,7 +150,7 @@ class EditorReviewer:
             ).about(now.path, "has to be saved first, since this editor cannot make that change")
         return wanted and able
 
-    async def _catch_up(self, direct: list[Plan], buffered: list[Plan]) -> None:
+    async def _catch_up(self, direct: list[Plan], moved: dict[str, Buffer | None]) -> None:
         """Brings the editor level with the disk writer, and the queue with the editor's moves."""
         behind = []
         for plan in direct:
@@ -159,10 +162,11 @@ class EditorReviewer:
                     behind.append(buffer)
         if behind:
             await asyncio.gather(*map(self.documents.reload, behind), return_exceptions=True)
-        if moved := [plan.target.path for plan in buffered if plan.target]:
-            for found in (await self.snapshots(moved, load=moved)).values():
-                if isinstance(found, Snapshot):
-                    self.queue.see(found)
+        for path, found in (await self.snapshots(moved, load=moved)).items():
+            if isinstance(found, Snapshot):
+                self.queue.see(found)
+            if (old := moved[path]) and (new := self.buffers.of(path)):
+                new.only_accepted = old.only_accepted
 
     async def save(self, path: str, without: Callable[[], Text | None]) -> str:
         buffer = self.buffers.of(path)

@@ -54,6 +54,15 @@ class Choice:
         return {operation: hunks for operation, hunks in chosen.items() if hunks}
 
 
+def unfinished(proposal: Proposal) -> Choice | None:
+    """The interrupted accept, if any of it landed. It must then be finished, or taken back."""
+    intent, operations = proposal.intent, proposal.operations
+    if not (intent and any(undo_of(each, proposal.steps) for each in operations)):
+        return None
+    drafts = {o: o.draft for o in operations if o.draft and o.origin in intent.amended}
+    return Choice(frozenset(intent.hunks), amendments=drafts)
+
+
 class Restless(Exception):
     """Every attempt met a change to the text."""
 
@@ -92,9 +101,9 @@ class Accept:
         """
         try:
             await self._land(plans)
-        except Unconfirmed:
+        except Unconfirmed as silence:
             for operation in self._remaining():
-                operation.unconfirmed = operation in self._sent
+                operation.unconfirmed = operation.path in silence.paths
             raise
         except Exception:
             await self._take_back()
@@ -191,7 +200,8 @@ class Accept:
                 [operation.origin for operation in self._amendments],
             )
             # One write is whole by itself, and an automatic one is not worth the wait.
-            if not proposal.automatic or len(plans) > 1 or next(iter(plans)).kind is Kind.MOVE:
+            kinds = [operation.kind for operation in plans]
+            if not (proposal.automatic and kinds in ([Kind.MODIFY], [Kind.CREATE])):
                 context.shelf.keep(proposal)
                 await context.shelf.stored(proposal)
         before = {

@@ -19,6 +19,7 @@ from redline.review.ticket import Ticket
 from redline.review.timeline import Moment
 
 MAX_KEPT_BYTES = 128 * 2**20
+RECORDING_SECONDS = 0.5
 Snapshots = dict[Operation, Snapshot | None]
 
 
@@ -82,7 +83,10 @@ class Closing:
         stored = self._context.records.put(record)
 
         async def tidy_once_stored() -> None:
-            await stored
+            written = asyncio.ensure_future(stored)
+            if not (await asyncio.wait([written], timeout=RECORDING_SECONDS))[0]:
+                self._context.shelf.keep(closed.proposal)  # The next start can record it.
+            await written
             self.note_recorded(closed)
 
         self._context.spawn(tidy_once_stored())
@@ -101,7 +105,7 @@ class Closing:
 
     async def _worded(self, proposal: Proposal, snapshots: Snapshots) -> tuple[Outcome, Reply]:
         def work() -> tuple[Outcome, Reply]:
-            outcome = outcome_of(proposal, snapshots)
+            outcome = outcome_of(proposal, snapshots, self._context.versions)
             return outcome, decided(outcome, self._context.versions)
 
         return await computed(proposal.weight, work)
@@ -129,7 +133,7 @@ class Closing:
 
     async def _check(self, ticket: Ticket) -> None:
         """Finds the problems that the accepted hunks brought."""
-        placed = [each for each in ticket.proposal.operations if each.act and each.act.done]
+        placed = [each for each in ticket.proposal.operations if each.is_done]
         created = [each for each in placed if each.kind is Kind.CREATE]
         fresh = [each.path for each in placed if each in created or each in ticket.readings]
         if fresh and len(placed) <= MAX_LOADED:

@@ -69,21 +69,24 @@ class Context:
                 self.queue.see(snapshot)
         return found
 
-    async def find_moved(self, operations: Iterable[Operation]) -> None:
-        """Looks at the other end for an accepted move's file, which nothing may have announced."""
+    async def find_moved(self, operations: Iterable[Operation], *, expected: bool = False) -> None:
+        """Looks at the other end for an accepted move's file, which nothing may have announced.
+
+        Unless it is `expected` there, it must be the very text: another file may have that name.
+        """
         lost = {
-            each.path: each.target if each.path == each.act.source else each.act.source
+            each: each.target if each.path == each.act.source else each.act.source
             for each in operations
             if each.kind is Kind.MOVE and each.act and not each.exists
         }
-        if lost:
-            found = await self.reviewer.glance(list(lost.values()), lazily=False)
-            for path, other in lost.items():
-                moment = self.queue.moment(path)
-                gone = moment and moment.timeline and not moment.timeline.exists
-                if gone and other in found and found[other].exists:
-                    self.queue.renamed(path, other)
-                    self.queue.see(found[other])
+        found = await self.reviewer.glance(list(lost.values()), lazily=False) if lost else {}
+        for operation, other in lost.items():
+            there = found.get(other)
+            if not (there and there.exists) or operation.exists:
+                continue
+            if (expected and not operation.is_done) or there.text.reads_as(operation.text):
+                self.queue.renamed(operation.path, other)
+                self.queue.see(there)
 
     def refusals(self, operations: Iterable[Operation], caller: Caller) -> dict[Operation, Refusal]:
         """Of the files that the fence no longer lets the caller reach. It runs in a thread."""

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from redline.review import notices
-from redline.review.accept import Accept, Choice, OutOfDate, Restless
+from redline.review.accept import Accept, Choice, OutOfDate, Restless, unfinished
 from redline.review.closing import Closing
 from redline.review.context import Context
 from redline.review.locks import Hold
@@ -117,7 +117,7 @@ class Decisions:
                     chosen = choice.of(proposal, "accepted")
                 elif pending:
                     proposal.steps += 1
-                    proposal.intent = None
+                    proposal.intent, ticket.interrupted = None, False
                 if pending or resuming:
                     await self._accept(ticket, chosen, choice, plans)
                 _note(proposal, choice, [hunk for hunk in pending if hunk.state != "pending"])
@@ -146,7 +146,7 @@ class Decisions:
         except Exception as error:
             refusal = as_refusal(error)
             unconfirmed = isinstance(error, Unconfirmed)
-            ticket.changed_at = time.monotonic()
+            ticket.changed_at, ticket.interrupted = time.monotonic(), unconfirmed
             if proposal.automatic and not unconfirmed:
                 proposal.failure = refusal
                 rule(proposal.hunks(), "withdrawn")
@@ -172,6 +172,11 @@ class Decisions:
         proposal = ticket.proposal
         if ticket.ended or ticket.turn.locked():
             return  # Whoever is at work will settle it.
+        if ticket.interrupted and not ticket.is_unconfirmed:
+            ticket.interrupted = False
+            if choice := unfinished(proposal):
+                await self.run_accept(ticket, choice, resuming=True)
+                return
         if proposal.has("pending"):
             self.show(ticket)
         due = [o for o in proposal.operations if o.needs_saving and not o.having("pending")]
@@ -184,6 +189,8 @@ class Decisions:
                 self._queue.on_change()  # Only now, so that redrawing does not hold up a save.
             await asyncio.wait(saves)
             ticket.saves -= saves
+        if not proposal.has("pending") and any(o.unsaved_because for o in proposal.operations):
+            await self._up_to_date(proposal)
         if ticket.is_busy:
             return
         if not ticket.is_unconfirmed and proposal.intent:

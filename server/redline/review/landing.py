@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from redline.review.pieces import Piece
 from redline.review.plan import Plan
-from redline.review.proposal import Operation, ends_match
+from redline.review.proposal import Operation, ends_match, rule
 from redline.text.change import clusters
 from redline.text.diff import differences
 from redline.text.text import Text
@@ -74,14 +74,21 @@ def _unlike(pieces: list[Piece], newer: list[Piece]) -> list[Piece]:
     ]
 
 
-def beaten(winner: Operation, pieces: list[Piece], rivals: list[Operation]) -> Iterator[Operation]:
-    """Ends the hunks whose matches overlap those that landed, however those were trimmed."""
+def beaten(
+    winner: Operation, pieces: list[Piece], rivals: list[Operation], *, acted: bool
+) -> Iterator[Operation]:
+    """Ends the hunks whose matches overlap those that landed, however those were trimmed.
+
+    A file that has just been created, moved or deleted is not done so again by another.
+    """
     ids = {each for piece in pieces for each in piece.hunks}
     won = {hunk.match for hunk in winner.edits if hunk.id in ids}
     won |= {(piece.start, piece.end) for piece in pieces if piece.amended}
     spans = [cluster[:2] for cluster in clusters((*winner.trail.span(*m), None) for m in won)]
     for rival in rivals:
-        lost = False
+        lost = bool(acted and rival.whole and rival.whole.state != "accepted")
+        if lost and rival.whole:
+            rule([rival.whole], "stale")
         for hunk in rival.edits:
             if hunk.state == "accepted" or hunk.verdict:
                 continue

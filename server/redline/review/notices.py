@@ -59,6 +59,10 @@ def ending(outcome: Outcome, name: Namer) -> str:
     """Of an end that the developer did not choose, else ""."""
     proposal, counts = outcome.proposal, outcome.counts
     stale = [operation for operation in proposal.operations if operation.having("stale")]
+    # An accept of the whole ends every file's hunks, so the one at fault is put first.
+    stale.sort(
+        key=lambda each: each.exists == (each.kind is not Kind.CREATE) and not each.is_disturbed
+    )
     if proposal.expired:
         why = "it had waited for a week"
     elif counts["withdrawn"]:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Literal
 
-from redline.review.pieces import Piece, reconciled, survives, whole_marks
+from redline.review.pieces import Piece, reconciled, resembles, survivors, whole_marks
 from redline.review.proposal import Hunk, Kind, Operation, Proposal
 from redline.review.reply import Refusal, Status
 from redline.review.snapshot import Snapshot, missing
-from redline.text.change import Change
+from redline.review.versions import Versions
+from redline.text.change import Change, Shift
 from redline.text.diff import differences
 from redline.text.text import Text
 from redline.text.trail import GUESSED
@@ -56,10 +57,11 @@ class Outcome:
     failure: Refusal | None  # why nothing, or not all, could be applied
 
 
-def outcome_of(proposal: Proposal, snapshots: dict[Operation, Snapshot | None]) -> Outcome:
+def outcome_of(
+    proposal: Proposal, snapshots: dict[Operation, Snapshot | None], versions: Versions
+) -> Outcome:
     """The operations have followed their snapshots."""
-    session = proposal.caller.session
-    files = [_file(each, snapshots[each], session) for each in proposal.operations]
+    files = [_file(each, snapshots[each], versions) for each in proposal.operations]
     counts = Counter(fate for file in files for fate in file.fates.values())
     failure = proposal.failure
     status: Status
@@ -87,11 +89,21 @@ def outcome_of(proposal: Proposal, snapshots: dict[Operation, Snapshot | None]) 
     return Outcome(proposal, status, files, counts, failure)
 
 
-def _file(operation: Operation, now: Snapshot | None, session: str) -> FileOutcome:
-    whole = whole_marks(operation.trail, operation.text)
-    edited = [piece for piece in operation.pieces if piece.present and piece.mark not in whole]
-    lost = [piece for piece in edited if not survives(operation.trail, operation.text, piece)]
+def _file(operation: Operation, now: Snapshot | None, versions: Versions) -> FileOutcome:
+    trail, text = operation.trail, operation.text
+    whole = whole_marks(trail, text)
+    edited = [p for p in operation.pieces if p.present and not p.superseded and p.mark not in whole]
+    lost = set(edited) - survivors(trail, text, edited)
     overwritten = {each for piece in lost for each in piece.hunks}
+    act, own_doing = operation.act, False
+    if act and act.done and operation.whole:
+        if operation.kind is Kind.CREATE and operation.exists:
+            own_doing = versions.leads(operation.session, act.text, operation.path, text)
+            kept = own_doing or resembles(text, act.text)
+        else:
+            kept = operation.kind is Kind.DELETE or operation.exists or operation.deleted_by_agent
+        if not kept:
+            overwritten.add(operation.whole.id)
     fates: dict[Hunk, Fate] = {}
     for hunk in operation.hunks:
         if hunk.state == "accepted":
@@ -105,17 +117,20 @@ def _file(operation: Operation, now: Snapshot | None, session: str) -> FileOutco
         operation,
         fates,
         bool(applied) and (operation.amended or len(lost) < len(edited)),
-        _on_disk(operation, now, set(lost)),
+        _on_disk(operation, now, lost),
         now,
-        _believed(operation, applied, session),
+        text if own_doing and not operation.amended else _believed(operation, applied),
     )
 
 
-def _believed(operation: Operation, applied: list[Hunk], session: str) -> Text:
+def _believed(operation: Operation, applied: list[Hunk]) -> Text:
     if operation.kind is Kind.CREATE:
         return Text.of(applied[0].proposed.data if applied else b"")
-    own = {hunk.proposed for hunk in applied if hunk is not operation.whole}
-    marks = [mark for mark in operation.trail.marks if mark.by == session or mark[:3] in own]
+    superseded = [piece for piece in operation.pieces if piece.superseded]
+    built_on = {each for piece in superseded for each in piece.hunks}
+    own = {h.proposed for h in applied if h is not operation.whole and h.id not in built_on}
+    own |= {mark.change for p in superseded for mark in operation.trail.near(p.start, p.end)}
+    marks = [m for m in operation.trail.marks if m.by == operation.session or m[:3] in own]
     if len(marks) == len(operation.trail.marks) and own <= {mark[:3] for mark in marks}:
         return operation.text
     changes: list[Change] = sorted({*own, *(mark.change for mark in marks)})
@@ -135,14 +150,20 @@ def _on_disk(operation: Operation, now: Snapshot | None, lost: set[Piece]) -> On
     if saved.reads_as(operation.text) or not operation.pieces:
         return OnDisk.HAS
     copies = [replace(piece) for piece in operation.pieces]
-    trail = operation.trail.followed(differences(operation.text, saved), GUESSED)
+    unsaved = differences(operation.text, saved)
+    shift, trail = Shift(unsaved), operation.trail.followed(unsaved, GUESSED)
     trail = reconciled(trail, saved, copies)
     whole = whole_marks(trail, saved)
+    edited = survivors(trail, saved, (c for c in copies if c.present and c.mark not in whole))
     on_disk = OnDisk.HAS
     for piece, copy in zip(operation.pieces, copies, strict=True):
-        there = copy.mark in whole or (copy.present and survives(trail, saved, copy))
-        if piece.present and not there and piece not in lost:
+        there = copy.mark in whole or copy in edited
+        if piece.superseded:
+            place = operation.trail.before(piece.start), operation.trail.after(piece.end)
+            if not there and shift.of(*place) is None:
+                return OnDisk.LACKS
+        elif piece.present and not there and piece not in lost:
             return OnDisk.LACKS
-        if there and not piece.present:
+        elif there and not piece.present:
             on_disk = OnDisk.KEEPS_UNDONE
     return on_disk

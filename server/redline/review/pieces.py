@@ -7,6 +7,7 @@ change. So whether a piece is present is never remembered from an event: it is r
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from redline.text.change import Change, Shift, clusters, spliced
 from redline.text.diff import reach, trimmed
@@ -29,6 +30,7 @@ class Piece:
     step: int  # counts the proposal's accepts; each is one undo step
     amended: bool = False  # by the developer or their save actions, so not just one hunk
     present: bool = False  # though perhaps edited since
+    superseded: bool = False  # by a later edit of the same agent, so it counts as having landed
     mark: Mark = field(init=False)
 
     def __post_init__(self) -> None:
@@ -132,6 +134,18 @@ def _laid_out(
     return Trail(base, marks), places
 
 
+def note_superseded(
+    trail: Trail, pieces: Sequence[Piece], changes: Sequence[Change], *, own: bool
+) -> None:
+    """Before `changes` are followed. Once anyone else touches the place, the text decides again."""
+    concerned = [piece for piece in pieces if (piece.present if own else piece.superseded)]
+    if concerned:
+        shift, pinned = Shift(changes), set(trail.marks)
+        for piece in concerned:
+            if shift.of(trail.before(piece.start) - 1, trail.after(piece.end) + 1) is None:
+                piece.superseded = own and (piece.superseded or piece.mark in pinned)
+
+
 def claimed(
     trail: Trail,
     text: Text,
@@ -181,17 +195,39 @@ def whole_marks(trail: Trail, text: Text) -> dict[Mark, int]:
     }
 
 
-def survives(trail: Trail, text: Text, piece: Piece) -> bool:
-    """Whether most of what an edited piece brought is still in its place."""
-    marks = trail.near(piece.start, piece.end)
-    start = min([piece.start, *(mark.start for mark in marks)])
-    end = max([piece.end, *(mark.end for mark in marks)])
-    content = text.slice(trail.before(start), trail.after(end))
-    old, new, now = (
-        Counter(token for token in tokens(to_str(data)) if not token.isspace())
-        for data in (to_lf(piece.old), piece.new, content)
+def survivors(trail: Trail, text: Text, pieces: Iterable[Piece]) -> set[Piece]:
+    """Of pieces that were edited, those that still have most of what they brought."""
+    words_between = cache(
+        lambda start, end: _words(text.slice(start, end))
+    )  # One mark may cover all.
+    kept = set()
+    for piece in pieces:
+        marks = trail.near(piece.start, piece.end)
+        start = min([piece.start, *(mark.start for mark in marks)])
+        end = max([piece.end, *(mark.end for mark in marks)])
+        now = words_between(trail.before(start), trail.after(end))
+        if _mostly_kept(_words(to_lf(piece.old)), _words(piece.new), now):
+            kept.add(piece)
+    return kept
+
+
+def resembles(text: Text, created: Text) -> bool:
+    return text.reads_as(created) or _mostly_kept(
+        Counter(), _words(created.lf()), _words(text.lf())
     )
+
+
+def _words(data: bytes) -> Counter[str]:
+    return Counter(token for token in tokens(to_str(data)) if not token.isspace())
+
+
+def _mostly_kept(old: Counter[str], new: Counter[str], now: Counter[str]) -> bool:
+    """Whether `now` has most of the words that a change added, or else lacks those it removed."""
+
+    def found(words: Counter[str], beyond: Counter[str]) -> int:
+        return sum(min(count, max(0, now[word] - beyond[word])) for word, count in words.items())
+
     if added := new - old:
-        return 2 * (added & (now - old)).total() > added.total()
+        return 2 * found(added, old) > added.total()
     removed = old - new
-    return 2 * (removed & (now - new)).total() < max(1, removed.total())
+    return 2 * found(removed, new) < max(1, removed.total())

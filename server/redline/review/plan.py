@@ -10,8 +10,8 @@ from redline.review.pieces import Piece, claimed
 from redline.review.proposal import Act, Amendment, Hunk, Kind, Operation
 from redline.review.reply import Refusal
 from redline.review.snapshot import Snapshot
-from redline.text.change import Change, Shift, coalesce
-from redline.text.diff import differences, trimmed
+from redline.text.change import Change, Shift, clusters, coalesce
+from redline.text.diff import differences, lines_of, trimmed
 from redline.text.text import Text, to_lf
 
 
@@ -143,24 +143,34 @@ def pieces_of(operation: Operation, hunks: Sequence[Hunk], step: int) -> list[Pi
 def _amended(
     operation: Operation, hunks: Sequence[Hunk], now: Snapshot, step: int, amendment: Amendment
 ) -> Plan:
-    since = differences(amendment.base, now.text)
-    shift, made, changes = Shift(since), set(since), []
-    for change in differences(amendment.base, amendment.text):
-        if change in made:  # It was accepted by itself meanwhile.
-            continue
-        if (distance := shift.of(change.start, change.end)) is None:
-            raise Refusal("stale_version", "The amended text has changed meanwhile.").about(
-                now.path,
-                "has changed in the places that you amended. Copy what you need, close the "
-                "amendment and open it again",
-            )
-        changes.append(Change(change.start + distance, change.end + distance, change.data))
-    changes = coalesce(changes)
+    proposed = proposed_text(operation)
+    amended = proposed.replace(proposed.with_eol(_carried(amendment, proposed, now.path)))
+    changes = coalesce(differences(now.text, amended))
     edits = now.text.with_eol(changes)
     plan = Plan(now, edits, now.text.replace(edits))
     places = [(hunk.proposed.start, hunk.proposed.end, hunk.id) for hunk in hunks]
     plan.pieces = list(claimed(operation.trail, now.text, operation.pieces, changes, places, step))
     return plan
+
+
+def _carried(amendment: Amendment, proposed: Text, path: str) -> list[Change]:
+    """The developer's own changes, carried over the typing and the decisions since they began."""
+    offered = amendment.base
+    mine, since = differences(offered, amendment.text), differences(offered, proposed)
+    both, shift = set(mine).intersection(since), Shift(since)
+    lines = clusters((*lines_of(offered, each), None) for each in since if each not in both)
+    taken = Shift([Change(start, end, b"") for start, end, _ in lines])
+    changes = []
+    for change in mine:
+        if change in both:
+            continue
+        distance = shift.of(change.start, change.end)
+        if distance is None or taken.of(*lines_of(offered, change)) is None:
+            raise Refusal("stale_version", "The amended text has changed meanwhile.").about(
+                path, "has changed on the lines that you amended"
+            )
+        changes.append(Change(change.start + distance, change.end + distance, change.data))
+    return changes
 
 
 def _check(plan: Plan, starts: list[int]) -> None:

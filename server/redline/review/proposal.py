@@ -47,7 +47,7 @@ class Hunk:
 
 
 class Amendment(NamedTuple):
-    """The developer was shown `base` with the proposal applied, and left it as `text`."""
+    """The developer was given `base`, the file with its pending hunks, and left it as `text`."""
 
     base: Text
     text: Text
@@ -89,6 +89,8 @@ class Operation:
     pieces: list[Piece] = field(default_factory=list)
     act: Act | None = None
     original: bytes | None = None  # the file before any accept, if its text cannot restore it
+    session: str | None = None  # its agent's, if that has one
+    deleted_by_agent: bool = False  # by a later proposal of that session
     amended: bool = False
     amending_from: dict[str, Text] = field(default_factory=dict)  # by digest
     draft: Amendment | None = None  # an amendment in progress
@@ -109,6 +111,15 @@ class Operation:
     def whole(self) -> Hunk | None:
         """The hunk that creates, moves or deletes the file."""
         return None if self.kind is Kind.MODIFY else self.hunks[0]
+
+    @property
+    def is_disturbed(self) -> bool:
+        """Whether a change to its text, or a rival, has made a hunk stale."""
+        return bool(self._damaged()) or (self.whole is not None and self._whole_state() == "stale")
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.act and self.act.done)
 
     @property
     def weight(self) -> int:
@@ -135,7 +146,7 @@ class Operation:
         self.trail = reconciled(trail, text, self.pieces)
         if self.act:
             self.act.done = self._is_done(self.act)
-        present = {each for piece in self.pieces if piece.present for each in piece.hunks}
+        present = {each for p in self.pieces if p.present or p.superseded for each in p.hunks}
         damaged, whole = self._damaged(), self._whole_state()
         facts = present, damaged, whole, exists
         if facts == self._facts:
@@ -143,7 +154,7 @@ class Operation:
         self._facts = facts
         before = [hunk.state for hunk in self.hunks]
         for hunk in self.edits:
-            if hunk.id in present and exists:
+            if hunk.id in present and (exists or self.deleted_by_agent):
                 hunk.state = "accepted"
             else:
                 intact = exists and hunk.match not in damaged
@@ -152,17 +163,25 @@ class Operation:
             self.whole.state = whole if whole == "accepted" else self.whole.verdict or whole
         return before != [hunk.state for hunk in self.hunks]
 
+    def follow_folder(self, old: str, new: str) -> bool:
+        """A move within a folder that is renamed stays within it. Says whether that applied."""
+        if self.act and self.act.source.startswith(old):
+            self.act.source = new + self.act.source[len(old) :]
+        if moved := self.target.startswith(old):
+            self.target = self.target_spelled = new + self.target[len(old) :]
+        return moved
+
     def _is_done(self, act: Act) -> bool:
+        """An act stays done, whatever comes later, until the file is as it was before."""
         if self.kind is Kind.CREATE:
-            return self.exists and (act.done or self.text.reads_as(act.text))
+            there = self.exists or self.deleted_by_agent
+            return there and (act.done or self.text.reads_as(act.text))
         if self.kind is Kind.MOVE:
-            return (
-                self.exists and (self.path == self.target or act.done) and self.path != act.source
-            )
-        return not self.exists
+            return self.path != act.source and (act.done or self.path == self.target)
+        return not self.exists or (act.done and not self.text.reads_as(act.text))
 
     def _whole_state(self) -> State:
-        if self.act and self.act.done:
+        if self.is_done:
             return "accepted"
         if self.kind is Kind.CREATE:
             return "stale" if self.exists else "pending"
@@ -173,16 +192,19 @@ class Operation:
     def _damaged(self) -> set[Match]:
         """The matches that someone else has changed, or has made part of a longer word."""
         damaged = set()
-        for at, (start, end, data, by) in self.trail.placed():
+        for at, mark in self.trail.placed():
+            start, end, data, by = mark
             if by == PINNED:
                 continue
-            index = bisect_left(self._matches, start, key=lambda match: match[1])
-            while index < len(self._matches) and self._matches[index][0] <= end:
+            lowest, highest = self.trail.reach(mark)
+            index = bisect_left(self._matches, lowest, key=lambda match: match[1])
+            while index < len(self._matches) and self._matches[index][0] <= highest:
                 first, last = match = self._matches[index]
                 if (
                     first == last
                     or (start < last and first < end)
-                    or within_word(self.text, at if last == start else at + len(data))
+                    or (last == start and within_word(self.text, at))
+                    or (first == end and within_word(self.text, at + len(data)))
                 ):
                     damaged.add(match)
                 index += 1
@@ -236,6 +258,8 @@ class Proposal:
 
     def __post_init__(self) -> None:
         number(self.hunks(), 1)
+        for operation in self.operations:
+            operation.session = self.caller.session or None
 
     def hunks(self) -> Iterator[Hunk]:
         for operation in self.operations:

@@ -9,7 +9,7 @@ from redline.review.context import Context, computed
 from redline.review.decisions import Decisions
 from redline.review.draft.drafting import Draft
 from redline.review.draft.faults import Faults
-from redline.review.draft.reversal import reversal
+from redline.review.draft.reversal import moved_on, reversal
 from redline.review.draft.targets import Target, targets_of
 from redline.review.limits import MAX_LOADED, MAX_PENDING, MAX_REPLACEMENTS
 from redline.review.proposal import Kind, Proposal
@@ -80,7 +80,10 @@ class Proposing:
         moments: dict[str, Moment] = {}
         undos: dict[str, list[Undo]] = {}
         for undo in record.undo:
-            moment = closed.moments.get(undo.path) if closed else None
+            # A deleted file has no later life to follow. Its name may have.
+            moment = (
+                closed.moments.get(undo.path) if closed and undo.kind is not Kind.DELETE else None
+            )
             path = moment.timeline.path if moment and moment.timeline else undo.path
             undos.setdefault(path, []).append(undo)
             if moment:
@@ -98,6 +101,12 @@ class Proposing:
             snapshots = {path: required(each) for path, each in found.items()}
             try:
                 for path, steps in undos.items():
+                    if (
+                        path in record.displaced
+                        and path not in trails
+                        and steps[-1].kind is not Kind.DELETE
+                    ):
+                        raise moved_on(path)
                     draft.add(reversal(steps, snapshots[path], trails.get(path)), snapshots)
             except Refusal:
                 if not record.reverted_by:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from redline.review.landing import Expected, beaten, expecting, landed
+from redline.review.pieces import note_superseded
 from redline.review.plan import Plan
-from redline.review.proposal import Hunk, Operation, Proposal
+from redline.review.proposal import Hunk, Kind, Operation, Proposal
 from redline.review.snapshot import Snapshot
-from redline.review.timeline import Moment, Step, Timeline
+from redline.review.timeline import Moment, Step, Timeline, guessed
 from redline.text.change import Change
-from redline.text.diff import differences, refined
+from redline.text.diff import refined
 from redline.text.text import Text
 from redline.text.trail import GUESSED, REPORTED, Trail
 
@@ -75,7 +76,10 @@ class Queue:
     def trail_since(self, moment: Moment) -> Trail:
         """From that moment's text to the file's present one."""
         assert moment.timeline
-        return self._timelines[moment.timeline.path].followed(Trail(moment.text), moment)
+        trail = Trail(moment.text)
+        for step in self._timelines[moment.timeline.path].since(moment):
+            trail = trail.followed(*step)
+        return trail
 
     def path_of(self, operation: Operation) -> str:
         """Where its file is now, even if it has not caught up."""
@@ -92,12 +96,18 @@ class Queue:
         trail = operation.trail
         if operation.edits:
             since = self._moments.get(operation) or Moment(None, 0, operation.text)
-            trail = timeline.followed(trail, since)
+            for step in timeline.since(since):
+                note_superseded(
+                    trail, operation.pieces, step.changes, own=step.by == operation.session
+                )
+                trail = trail.followed(*step)
         return self._advance(timeline, operation, trail)
 
     def expect(self, operation: Operation, plan: Plan, by: str) -> None:
         """The plan is about to be carried out, on behalf of the author `by`."""
         expected = expecting(operation, plan, by)
+        if plan.kind is Kind.DELETE:
+            self._timeline(operation).deleted_by = by
         if plan.pieces:
             self._expected[self._timeline(operation)] = expected
 
@@ -118,6 +128,8 @@ class Queue:
         """The file now reads `text`, or does not exist."""
         if timeline := self._timelines.get(path):
             existed, timeline.exists = timeline.exists, text is not None
+            if timeline.exists and not existed:
+                timeline.deleted_by = ""
             if text is not None and text is not timeline.text:
                 self.follow(path, text)
             elif existed != timeline.exists:
@@ -145,7 +157,7 @@ class Queue:
         if known and (step.changes or text.reads_as(before)):
             timeline.add(text, step)
         elif timeline in self._open:
-            timeline.add(text, Step(differences(before, text), GUESSED))
+            timeline.add(text, guessed(before, text))
         else:
             timeline.add(text, None)
         if expected:
@@ -154,6 +166,13 @@ class Queue:
 
     def renamed(self, old: str, new: str) -> None:
         """A file, or a folder, has been moved."""
+        for proposal in self.proposals.values():
+            if [
+                each
+                for each in proposal.operations
+                if each.follow_folder(old + os.sep, new + os.sep)
+            ]:
+                self.on_followed(proposal, True)
         for path, timeline in list(self._timelines.items()):
             # Redline's own move may be announced again, once the old path is known to be empty.
             if (path == old or path.startswith(old + os.sep)) and (
@@ -177,26 +196,33 @@ class Queue:
     def _advance(self, timeline: Timeline, operation: Operation, trail: Trail) -> bool:
         self.pin(operation, timeline.now())
         renamed, operation.path = operation.path != timeline.path, timeline.path
+        operation.deleted_by_agent = (
+            not timeline.exists and timeline.deleted_by == operation.session
+        )
         return operation.advance(trail, timeline.text, exists=timeline.exists) or renamed
 
     def _update(self, timeline: Timeline, expected: Expected | None = None) -> None:
         operations = self._open.get(timeline, {})
         restated, winners = set(), []
         for operation in operations:
+            acted = operation.is_done
             had = {piece for piece in operation.pieces if piece.present}
             operation.unconfirmed = False
             if expected and expected.operation is operation:
                 changed = self._advance(timeline, operation, landed(expected, timeline.text))
             else:
+                if expected:  # What it undid cannot be redone now, and this edit is not its own.
+                    operation.pieces = [p for p in operation.pieces if p.present or p.superseded]
                 changed = self.catch_up(operation)
             if changed:
                 restated.add(operation)
             if come := [piece for piece in operation.pieces if piece.present and piece not in had]:
                 operation.needs_saving = True
-                winners.append((operation, come))
-        for winner, pieces in winners:
+            if come or (operation.is_done and not acted):
+                winners.append((operation, come, operation.is_done and not acted))
+        for winner, pieces, acted in winners:
             rivals = [each for each in operations if each is not winner]
             if rivals and operations[winner].key:  # What has no call behind it is a take-back.
-                restated.update(beaten(winner, pieces, rivals))
+                restated.update(beaten(winner, pieces, rivals, acted=acted))
         for operation, proposal in list(operations.items()):
             self.on_followed(proposal, operation in restated)

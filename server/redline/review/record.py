@@ -22,7 +22,8 @@ class Record:
     reverts: str = ""  # the proposal that this one took back, all of it
     reverted_by: str = ""
     signatures: dict[str, Signature] = field(default_factory=dict)  # the disk, for `reply`
-    undo: Sequence[Undo] = ()  # loaded only for a revert
+    undo: Sequence[Undo] = ()  # loaded only for a revert, as is:
+    displaced: frozenset[str] = frozenset()  # its paths whose files a later proposal took away
 
     def summary(self) -> dict[str, object]:
         """What `redline log --json` and the editor's view show."""

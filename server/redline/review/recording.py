@@ -6,7 +6,7 @@ from redline.review.outcome import Outcome
 from redline.review.proposal import Kind, Operation
 from redline.review.record import Record
 from redline.review.reply import Reply
-from redline.review.undo import undo_of
+from redline.review.undo import Undo, undo_of
 from redline.text.change import Change
 from redline.text.unified import unified
 
@@ -15,7 +15,12 @@ MAX_DIFF_BYTES = 40_000
 
 def record_of(outcome: Outcome, reply: Reply) -> Record:
     proposal = outcome.proposal
-    undo = list(filter(None, map(undo_of, proposal.operations)))
+    undo = [
+        # A file that has come to be excluded is not copied, and so cannot be reverted.
+        each if file.now else Undo(Kind.MODIFY, each.path, None, [])
+        for file in outcome.files
+        if (each := undo_of(file.operation))
+    ]
     notes = [*proposal.notes, *(hunk.note for hunk in proposal.hunks() if hunk.note)]
     room = max(200, MAX_DIFF_BYTES // len(proposal.operations))
     shown = proposal.operations[: MAX_DIFF_BYTES // room]

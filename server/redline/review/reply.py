@@ -33,6 +33,7 @@ Code = Literal[
 ]
 Fields = dict[str, str | int]
 
+MAX_LEADING_FILES = 50
 _BARE = re.compile(r'[^\s"\x00-\x1f]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -46,7 +47,10 @@ class Reply:
 
     def render(self) -> str:
         head = f"{self.status} {_pairs(self.fields)}".rstrip()
-        text = "\n".join(filter(None, [head, *map(_pairs, self.files), self.body]))
+        files = "\n".join(map(_pairs, self.files))
+        # Clients cut long replies, and the words matter more than a long list of files.
+        rest = [files, self.body] if len(self.files) <= MAX_LEADING_FILES else [self.body, files]
+        text = "\n".join(filter(None, [head, *rest]))
         return _SURROGATE.sub("\ufffd", text)
 
 

@@ -1,9 +1,9 @@
 """Takes up proposals that were stored before a reload or a crash, and keeps open ones current."""
 
+import asyncio
 import contextlib
 import time
 
-from redline.review.accept import Choice
 from redline.review.closing import Closed
 from redline.review.context import Context
 from redline.review.decisions import Decisions
@@ -12,11 +12,11 @@ from redline.review.plan import pieces_of
 from redline.review.proposal import Act, Kind, Operation, Proposal
 from redline.review.reply import Refusal
 from redline.review.ticket import Ticket
-from redline.review.undo import undo_of
 from redline.text.text import Text
 
 # An editor takes a while to bring back its unsaved buffers, on which hunks may depend.
 GRACE_SECONDS = 7.0
+RETRY_SECONDS = 2.0
 
 
 async def restore(context: Context, decisions: Decisions, proposal: Proposal) -> None:
@@ -26,12 +26,15 @@ async def restore(context: Context, decisions: Decisions, proposal: Proposal) ->
     with await context.locks.acquire(proposal.paths):
         for operation in proposal.operations:
             _suppose_accepted(operation)
+        # Only the editor can tell the tab of a file that has gone from one with unsaved text.
+        if removed := [o.path for o in proposal.operations if o.act and o.kind is not Kind.CREATE]:
+            await context.reviewer.snapshots(removed, load=())
         found = await context.reviewer.glance(proposal.paths, lazily=False)
         ticket = decisions.open(proposal)
         ticket.changed_at = time.monotonic() + GRACE_SECONDS
         async with ticket.turn:
             context.see(dict(found))
-            await context.find_moved(proposal.operations)
+            await context.find_moved(proposal.operations, expected=proposal.intent is not None)
         for operation in proposal.operations:
             operation.pieces = [piece for piece in operation.pieces if piece.present or piece.step]
             operation.needs_saving = any(piece.present for piece in operation.pieces)
@@ -48,20 +51,10 @@ def _suppose_accepted(operation: Operation) -> None:
 
 
 async def _resume(decisions: Decisions, ticket: Ticket) -> None:
-    """An accept of which anything landed is finished, or else taken back."""
-    proposal, intent = ticket.proposal, ticket.proposal.intent
-    if intent and any(undo_of(operation, proposal.steps) for operation in proposal.operations):
-        amendments = {
-            operation: operation.draft
-            for operation in proposal.operations
-            if operation.draft and operation.origin in intent.amended
-        }
-        choice = Choice(frozenset(intent.hunks), amendments=amendments)
-        await decisions.run_accept(ticket, choice, resuming=True)
-    if proposal.cancelled:
+    ticket.interrupted = True
+    await decisions.settle(ticket, patient=True)
+    if ticket.proposal.cancelled:
         await decisions.withdraw(ticket)
-    else:
-        await decisions.settle(ticket, patient=True)
 
 
 def _restore_closed(context: Context, decisions: Decisions, proposal: Proposal) -> None:
@@ -72,10 +65,13 @@ def _restore_closed(context: Context, decisions: Decisions, proposal: Proposal) 
     closing.remember(closed)
 
     async def record_if_need_be() -> None:
-        with contextlib.suppress(Refusal):  # It stays on the shelf, for the next start.
-            if await context.records.get(proposal.id):
-                return closing.note_recorded(closed)
-            await closing.record(closed)
+        while True:
+            with contextlib.suppress(Refusal):  # The history is locked, perhaps.
+                if await context.records.get(proposal.id):
+                    return closing.note_recorded(closed)
+                break
+            await asyncio.sleep(RETRY_SECONDS)
+        await closing.record(closed)
 
     context.spawn(record_if_need_be())
 

@@ -15,6 +15,11 @@ from redline.text.text import Text
 class Unconfirmed(Refusal):
     """The editor was sent an edit, and may yet turn out to have made it."""
 
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__("no_editor", "The editor has not confirmed the edit.")
+        self.about(paths[0], "was sent to the editor, which has not confirmed the change")
+        self.paths = paths
+
 
 class Standing(NamedTuple):
     """How good a place a window is to review some files in."""

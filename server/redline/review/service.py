@@ -10,6 +10,7 @@ from typing import Any
 from redline.review.calls import Caller, Edit, unknown_proposal
 from redline.review.context import Context
 from redline.review.decisions import Decisions
+from redline.review.proposal import Proposal
 from redline.review.proposing import Proposing
 from redline.review.replies import decided
 from redline.review.replies.catch_up import catch_up, diff_room
@@ -19,6 +20,9 @@ from redline.review.snapshot import required
 from redline.review.ticket import Ticket
 from redline.text.text import to_bytes
 from redline.text.visible import label
+
+# What a call is cancelled with when its agent has gone. The end of this process cancels it too.
+HUNG_UP = "hung up"
 
 
 class Released(Exception):
@@ -85,14 +89,14 @@ class Service:
         async with _in_time(deadline):
             parsed = [Edit(**edit) for edit in edits]
             ticket = await self.proposing.edit(caller, new_id, parsed, label(description))
-        return await self._await(ticket, until, owner=True)
+        return await self._await_new(ticket, new_id, until)
 
     async def _revert(
         self, caller: Caller, deadline: float, until: float, new_id: str, proposal_id: str
     ) -> Reply:
         async with _in_time(deadline):
             ticket = await self.proposing.revert(caller, new_id, proposal_id)
-        return await self._await(ticket, until, owner=True)
+        return await self._await_new(ticket, new_id, until)
 
     async def _wait(
         self, caller: Caller, deadline: float, until: float, proposal_id: str, owner: bool = False
@@ -113,12 +117,37 @@ class Service:
             raise unknown_proposal(proposal_id)
         return await self._await(known, until, owner=owner)
 
-    async def _standing(self, _caller: Caller, deadline: float, paths: list[str]) -> Reply:
-        """For choosing between windows."""
+    async def _standing(self, caller: Caller, deadline: float, paths: list[str]) -> Reply:
+        """For choosing between windows, and for checking a reply from the history."""
+        rules = self.context.reviewer.rules
+
+        def first_excluded() -> str:
+            try:
+                for path in filter(rules.serves, paths):
+                    rules.admit(path, caller)
+            except Refusal as refusal:
+                return refusal.path if refusal.code == "excluded" else ""
+            return ""
+
         async with _in_time(deadline):
+            excluded = await asyncio.to_thread(first_excluded)
             standing = await self.context.reviewer.standing(paths)
-        fields = {"shown": standing.shown, "focused_at": int(standing.focused_at * 1000)}
-        return Reply("ok", dict(fields), files=[{"file": path} for path in standing.unsaved])
+        pending = len(set(paths).intersection(self.context.queue.paths))
+        fields = {
+            "pending": pending,
+            "shown": standing.shown,
+            "focused_at": int(standing.focused_at * 1000),
+        }
+        return Reply(
+            "ok",
+            {**fields, "excluded": excluded},
+            files=[{"file": path} for path in standing.unsaved],
+        )
+
+    async def _await_new(self, ticket: Ticket, new_id: str, until: float) -> Reply:
+        if ticket.proposal.id != new_id:  # After a reload, the caller must know what to ask for.
+            return Reply("pending", {"joined": ticket.proposal.id})
+        return await self._await(ticket, until, owner=True)
 
     async def _await(self, ticket: Ticket, until: float, *, owner: bool) -> Reply:
         ticket.waiters += 1
@@ -131,18 +160,26 @@ class Service:
             if not ticket.reply.done() and not ticket.proposal.automatic:
                 await self.context.shelf.stored(ticket.proposal)
                 await asyncio.sleep(0)  # The editor hears of it first.
-        except asyncio.CancelledError:
-            if owner and ticket.owners == 1:
+        except asyncio.CancelledError as why:
+            if HUNG_UP in why.args and owner and ticket.owners == 1:
                 self.context.spawn(self.decisions.withdraw(ticket))
             raise
         finally:
             ticket.waiters -= 1
             ticket.owners -= owner
         if not ticket.reply.done():
-            return decided.pending(ticket.proposal)
+            return await self._pending(ticket.proposal)
         if reply := ticket.reply.result():
             return reply
         raise Released
+
+    async def _pending(self, proposal: Proposal) -> Reply:
+        if proposal.rebased:  # The reply quotes the files.
+            check = self.context.refusals
+            refused = await asyncio.to_thread(check, proposal.operations, proposal.caller)
+            for refusal in refused.values():
+                raise refusal
+        return decided.pending(proposal)
 
 
 @contextlib.asynccontextmanager

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 _PROPOSED = "id", "description", "key", "reverts", "rebased", "numbered", "created"
 _PROGRESS = "steps", "expired", "closed"
 _OPERATION = "origin", "spelled", "target", "target_spelled", "mode"
-_OPERATION_PROGRESS = "path", "amended", "unsaved_because"
+_OPERATION_PROGRESS = "path", "target", "target_spelled", "amended", "unsaved_because"
 
 
 def encode(value: bytes | Text) -> str:
@@ -72,7 +72,7 @@ def _operation_progress(each: Operation) -> Json:
         "marks": each.trail.marks,
         "verdicts": [[h.id, h.verdict, h.note] for h in each.hunks if h.verdict or h.note],
         "pieces": [
-            [p.start, p.end, p.new, p.old, p.hunks, p.step, p.amended, p.present]
+            [p.start, p.end, p.new, p.old, p.hunks, p.step, p.amended, p.present, p.superseded]
             for p in each.pieces
         ],
         "act": act and [act.step, act.source, act.text, act.data, act.mode, act.folders, act.done],
@@ -115,8 +115,8 @@ def _resume(operation: Operation, stored: Json) -> None:
     for number, verdict, note in stored["verdicts"]:
         hunks[number].verdict, hunks[number].note = verdict, note
     operation.pieces = [
-        Piece(start, end, b64decode(new), b64decode(old), tuple(ids), step, amended, present)
-        for start, end, new, old, ids, step, amended, present in stored["pieces"]
+        Piece(start, end, b64decode(new), b64decode(old), tuple(ids), *rest)
+        for start, end, new, old, ids, *rest in stored["pieces"]
     ]
     if stored["act"]:
         step, source, text, data, mode, folders, done = stored["act"]

@@ -23,6 +23,7 @@ class Ticket:
     changed_at: float = field(default_factory=time.monotonic)
     pausing: "asyncio.Task[None] | None" = None
     storing: asyncio.TimerHandle | None = None
+    interrupted: bool = False  # an accept was, by a restart or by an editor that went silent
     ended: bool = False
 
     @property

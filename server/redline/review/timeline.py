@@ -7,7 +7,7 @@ from typing import NamedTuple
 from redline.text.change import Change
 from redline.text.diff import differences
 from redline.text.text import Text
-from redline.text.trail import GUESSED, Trail
+from redline.text.trail import GUESSED, REPORTED
 
 MAX_STEPS = 2_000
 MAX_STEP_BYTES = 2**16
@@ -18,11 +18,19 @@ class Step(NamedTuple):
     by: str
 
 
+def guessed(old: Text, new: Text) -> Step:
+    """One change within a line is as good as reported: it can have happened nowhere else."""
+    changes = differences(old, new)
+    plain = len(changes) == 1 and b"\n" not in changes[0].data + old.slice(*changes[0][:2])
+    return Step(changes, REPORTED if plain else GUESSED)
+
+
 class Timeline:
     def __init__(self, path: str, text: Text, exists: bool) -> None:
         self.path = path
         self.text = text
         self.exists = exists
+        self.deleted_by = ""  # the session whose accepted proposal did it
         self.count = 0
         self._steps: deque[Step | None] = deque(maxlen=MAX_STEPS)
 
@@ -37,15 +45,13 @@ class Timeline:
     def now(self) -> "Moment":
         return Moment(self, self.count, self.text)
 
-    def followed(self, trail: Trail, since: "Moment") -> Trail:
-        """Carries a trail that led to the text of that moment on to the present."""
-        missed = self.count - since.steps
-        steps = list(islice(reversed(self._steps), missed)) if since.timeline is self else [None]
+    def since(self, moment: "Moment") -> list[Step]:
+        """What leads from the text of that moment to the present one."""
+        missed = self.count - moment.steps
+        steps = list(islice(reversed(self._steps), missed)) if moment.timeline is self else [None]
         if None in steps or len(steps) < missed:
-            return trail.followed(differences(since.text, self.text), GUESSED)
-        for step in filter(None, reversed(steps)):
-            trail = trail.followed(*step)
-        return trail
+            return [guessed(moment.text, self.text)]
+        return list(filter(None, reversed(steps)))
 
 
 class Moment(NamedTuple):

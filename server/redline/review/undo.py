@@ -26,7 +26,11 @@ class Undo:
 
 def undo_of(operation: Operation, step: int | None = None) -> Undo | None:
     """Of all that has landed, or of one accept. None if that is nothing."""
-    pieces = {p.mark: p for p in operation.pieces if p.present and step in (None, p.step)}
+    pieces = {
+        p.mark: p
+        for p in operation.pieces
+        if (p.present or p.superseded) and step in (None, p.step)
+    }
     changes = [
         Change(at, at + len(mark.data), pieces[mark].old)
         for mark, at in whole_marks(operation.trail, operation.text).items()
@@ -47,7 +51,13 @@ def undo_of(operation: Operation, step: int | None = None) -> Undo | None:
             folders=act.folders,
         )
     return Undo(
-        operation.kind, path, act.text, [], data=act.data, mode=act.mode, folders=act.folders
+        operation.kind,
+        act.source if operation.kind is Kind.DELETE else path,
+        act.text,
+        [],
+        data=act.data,
+        mode=act.mode,
+        folders=act.folders,
     )
 
 

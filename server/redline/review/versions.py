@@ -59,8 +59,14 @@ class Versions:
 
     def is_current(self, session: str, version: str, now: Snapshot) -> bool:
         """Whether nobody but this session has changed the file since that version."""
-        wanted = _digest(version)
-        reached = [_state(now.path, now.text)]
+        return self._reaches(session, _digest(version), _state(now.path, now.text))
+
+    def leads(self, session: str | None, earlier: Text, path: str, text: Text) -> bool:
+        """The same, since an earlier text."""
+        return self._reaches(session or "", earlier.digest[:DIGEST_LENGTH], _state(path, text))
+
+    def _reaches(self, session: str, wanted: str, now: _State) -> bool:
+        reached = [now]
         seen = set(reached)
         for state in reached:
             if state[1] == wanted:

@@ -7,7 +7,7 @@ import os
 from redline.review.accept import Choice
 from redline.review.context import Context
 from redline.review.decisions import Decisions
-from redline.review.plan import present_text, proposed_text
+from redline.review.plan import proposed_text
 from redline.review.proposal import Amendment, Kind
 from redline.review.queue import Place
 from redline.terminal.keyboard import Keyboard
@@ -25,7 +25,8 @@ async def amend(context: Context, decisions: Decisions, keyboard: Keyboard, plac
     try:
         resumed = await asyncio.to_thread(os.path.exists, copy) and operation.draft is not None
         if not (operation.draft and resumed):
-            operation.draft = Amendment(present_text(operation), proposed_text(operation))
+            offered = proposed_text(operation)
+            operation.draft = Amendment(offered, offered)
             await asyncio.to_thread(write_copy, copy, operation.draft.text.raw())
         base = operation.amending_from[operation.draft.base.digest] = operation.draft.base
         context.shelf.keep(proposal)

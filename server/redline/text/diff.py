@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from redline.text.align import blocks, shared_ends
 from redline.text.change import Change
-from redline.text.text import Text, inside_character
+from redline.text.text import Text, inside_character, to_lf
 
 _PUNCTUATION_ONLY = re.compile(rb"[\s(){}\[\],;]*")
 
@@ -117,3 +117,13 @@ def reach(text: Text, change: Change) -> tuple[int, int]:
     if text.line_start(top) < start - up:
         top += 1
     return min(start, text.line_start(top)), max(end, text.line_start(text.line_at(end + down)))
+
+
+def lines_of(text: Text, change: Change) -> tuple[int, int]:
+    """The lines that the change is in, or just its place if it swaps whole lines."""
+    start, end, data = change
+    first = text.line_start(text.line_at(start))
+    whole = first == start and end == text.line_start(text.line_at(end))
+    if whole and to_lf(data)[-1:] in (b"", b"\n"):
+        return start, end
+    return first, text.line_end(text.line_at(end))

@@ -41,6 +41,14 @@ def no_editor(path: str) -> Refusal:
     )
 
 
+def excluded(spelled: str) -> Refusal:
+    return Refusal(
+        "excluded",
+        f"The developer has put {spelled} off limits to agents. Do not reach it another way; ask "
+        "them for what you need.",
+    )
+
+
 def in_project(spelled: str, caller: Caller) -> str:
     path = resolve(spelled, caller.roots[0])
     if not holders(path, caller.roots):
@@ -68,11 +76,7 @@ class Fence:
             or _denies(settings.workspace_exclude, spelled, path, folders)
             or _denies(tuple(caller.exclude), spelled, path, tuple(caller.roots))
         ):
-            raise Refusal(
-                "excluded",
-                f"The developer has put {spelled} off limits to agents. Do not reach it another "
-                "way; ask them for what you need.",
-            ).about(path)
+            raise excluded(spelled).about(path)
         return path
 
     def serves(self, path: str) -> bool:

@@ -81,6 +81,7 @@ class History:
                 query = "SELECT undo FROM decisions WHERE id = ?"
                 [steps] = database.execute(query, [proposal_id]).fetchone()
                 record.undo = [_undo(database, step) for step in json.loads(steps)]
+                record.displaced = _displaced(database, record)
             return record
 
     def latest(self, folders: Sequence[str] | None, limit: int) -> list[Record]:
@@ -173,6 +174,15 @@ def _get(database: sqlite3.Connection, proposal_id: str) -> Record | None:
         reverted_by=reverted_by,
         signatures={name: tuple(each) for name, each in json.loads(signatures).items()},
     )
+
+
+def _displaced(database: sqlite3.Connection, record: Record) -> frozenset[str]:
+    query = """SELECT iif(json_extract(value, '$.kind') = 'move',
+            json_extract(value, '$.source'), json_extract(value, '$.path'))
+        FROM decisions, json_each(undo)
+        WHERE time > ? AND applied AND reverted_by = ''
+            AND json_extract(value, '$.kind') IN ('move', 'delete')"""
+    return frozenset(path for [path] in database.execute(query, [record.time]))
 
 
 def _undo(database: sqlite3.Connection, step: dict[str, Any]) -> Undo:

@@ -15,8 +15,9 @@ from redline.review import storing
 from redline.review.limits import RETENTION_SECONDS
 from redline.review.proposal import Proposal
 from redline.workspace.batch import JOURNAL, clear_up
+from redline.workspace.home import private_folder
 from redline.workspace.locker import CANCELLED, Locker, folders_of
-from redline.workspace.writer import keep_copy
+from redline.workspace.writer import RECOVERY, keep_copy, recovery_path
 
 PROPOSAL = "proposal.json"  # written once
 PROGRESS = "progress.json"
@@ -33,10 +34,12 @@ class FileShelf:
         self._held: dict[str, Proposal] = {}
         self._due: set[str] = set()
         self._writing: dict[str, asyncio.Task[None]] = {}
-        self._failing = False
+        self._failing = self._closed = False
         self._orphans: dict[str, tuple[float, list[str]]] = {}  # first seen, and their files
 
     def keep(self, proposal: Proposal) -> None:
+        if self._closed:  # It may be another reviewer's by now.
+            return
         self._held[proposal.id] = proposal
         self._due.add(proposal.id)
         if proposal.id not in self._writing:
@@ -71,6 +74,10 @@ class FileShelf:
             await asyncio.wait(self._writing.values(), timeout=3 * PATIENCE_SECONDS)
 
     async def close(self) -> None:
+        await self.flush()
+        self._closed = True
+        self._held.clear()
+        self._due.clear()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._run(self._locker.abandon), PATIENCE_SECONDS)
 
@@ -83,7 +90,9 @@ class FileShelf:
 
     async def adopt(self, serves: Callable[[str], bool], left_for: float) -> list[Proposal]:
         """Takes those for these files that have been without a reviewer for that many seconds."""
-        proposals = await self._run(self._adopt, serves, left_for)
+        proposals, damaged = await self._run(self._adopt, serves, left_for)
+        for folder in damaged:
+            self._tell(f"A stored proposal was damaged, and is dropped. It is in {folder}")
         self._held |= {proposal.id: proposal for proposal in proposals}
         return proposals
 
@@ -114,8 +123,11 @@ class FileShelf:
         if progress["closed"]:
             open(os.path.join(folder, CLOSED), "w").close()
 
-    def _adopt(self, serves: Callable[[str], bool], left_for: float) -> list[Proposal]:
-        adopted, known, self._orphans = [], self._orphans, {}
+    def _adopt(
+        self, serves: Callable[[str], bool], left_for: float
+    ) -> tuple[list[Proposal], list[str]]:
+        adopted, damaged = [], []
+        known, self._orphans = self._orphans, {}
         for locker in self._locker.abandoned():
             for entry in _entries(locker):
                 if entry.name.endswith(JOURNAL):
@@ -130,10 +142,11 @@ class FileShelf:
                         shutil.rmtree(entry.path)
                 except FileNotFoundError:  # Its reviewer died while storing or removing it.
                     shutil.rmtree(entry.path, ignore_errors=True)
-                except Exception:
-                    logger.exception("the stored proposal %s cannot be taken up", entry.path)
-                    self._orphans[entry.path] = 0, []
-        return adopted
+                except (ValueError, LookupError, TypeError):
+                    logger.exception("the stored proposal %s is damaged", entry.path)
+                    private_folder(RECOVERY)
+                    damaged.append(shutil.move(entry.path, recovery_path(entry.path)))
+        return adopted, damaged
 
     def _take(self, entry: os.DirEntry[str]) -> Proposal:
         proposal = storing.restored(*(_load(entry.path, name) for name in (PROPOSAL, PROGRESS)))

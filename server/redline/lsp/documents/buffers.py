@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from pygls.uris import to_fs_path
 
@@ -23,6 +24,13 @@ def path_of(uri: str) -> str | None:
     return canonical(spelled) if spelled else None
 
 
+class OnlyAccepted(NamedTuple):
+    """Texts that differ by accepted edits alone from what the disk held."""
+
+    over: Text
+    texts: list[Text]
+
+
 @dataclass(eq=False)
 class Buffer:
     uri: str
@@ -34,7 +42,7 @@ class Buffer:
     base: DiskFile
     opened_on: Signature | None
     unchecked: list[Text] = field(default_factory=list)  # its texts since the disk was looked at
-    only_accepted: tuple[Text, ...] = ()  # texts that hold accepted edits and no typing
+    only_accepted: OnlyAccepted | None = None
     drifted: bool = False  # a change could not be replayed, so `text` may be wrong
     resynced_at: int = -1
     # What a client that answers redline/open said last.
@@ -52,7 +60,12 @@ class Buffer:
         return not self.text.reads_as(self.base.text)
 
     def holds_only_accepted(self) -> bool:
-        return any(map(self.text.reads_as, self.only_accepted))
+        known = self.only_accepted
+        return bool(
+            known
+            and self.base.text.reads_as(known.over)
+            and any(map(self.text.reads_as, known.texts))
+        )
 
 
 class Buffers:

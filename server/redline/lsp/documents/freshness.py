@@ -85,6 +85,8 @@ class Documents:
         if state.get("encoding") and not (state.get("closed") and self._encodings.get(path)):
             self._encodings.put(path, state["encoding"])
         if state.get("closed"):
+            for unshown in self.buffers.all_of(path):
+                unshown.dirty = False
             return Opened(None, state.get("readOnly", False))
 
         def mirror() -> Buffer | None:

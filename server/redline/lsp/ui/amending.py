@@ -8,7 +8,7 @@ from redline.bridge.host import Host
 from redline.lsp import wire
 from redline.lsp.documents.buffers import path_of
 from redline.lsp.wire import Json
-from redline.review.plan import present_text, proposed_text
+from redline.review.plan import proposed_text
 from redline.review.proposal import Amendment, Operation, Proposal
 from redline.text.text import Text, to_str
 
@@ -23,7 +23,8 @@ def register(server: LanguageServer, host: Host) -> None:
         proposal = queue.proposals.get(params["proposal"])
         if not (proposal and (operation := operation_at(proposal, params["uri"]))):
             return None
-        base, offer = present_text(operation), {"text": to_str(proposed_text(operation).raw())}
+        base = proposed_text(operation)
+        offer = {"text": to_str(base.raw())}
         if params.get("toAmend"):
             if operation.draft:
                 base, offer["draft"] = operation.draft.base, to_str(operation.draft.text.raw())
@@ -52,7 +53,10 @@ def operation_at(proposal: Proposal, uri: str) -> Operation | None:
 
 def amendment(operation: Operation, sent: Json) -> Amendment:
     """Raises KeyError if its base is not known."""
-    known = [operation.base, operation.text, *(operation.draft[:1] if operation.draft else ())]
-    bases = {text.digest: text for text in known} | operation.amending_from
-    base = operation.amending_from[sent["base"]] = bases[sent["base"]]
+    bases = operation.amending_from
+    if sent["base"] not in bases:  # It was given before a restart.
+        for text in (proposed_text(operation), *(operation.draft[:1] if operation.draft else ())):
+            if text.digest == sent["base"]:
+                bases[text.digest] = text
+    base = bases[sent["base"]]
     return Amendment(base, Text.of(sent["text"]))

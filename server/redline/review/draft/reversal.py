@@ -7,9 +7,10 @@ from redline.review.encoding import DiskFile
 from redline.review.proposal import Hunk, Kind, Operation
 from redline.review.reply import Refusal
 from redline.review.snapshot import Snapshot
+from redline.review.timeline import guessed
 from redline.review.undo import Undo
 from redline.text.change import Change, clusters
-from redline.text.diff import differences
+from redline.text.diff import lines_of
 from redline.text.text import Text, to_lf
 from redline.text.trail import GUESSED, REPORTED, Mark, Trail
 
@@ -19,7 +20,7 @@ def reversal(undos: Sequence[Undo], now: Snapshot, since: Trail | None) -> Opera
     undo = undos[-1]
     if undo.kind is Kind.DELETE:
         if now.exists or undo.text is None:
-            raise _moved_on(now.path)
+            raise moved_on(now.path)
         operation = matching.creation(now.path, now.path, undo.text.raw())
         operation.data, operation.mode = undo.data, undo.mode
         return operation
@@ -27,7 +28,7 @@ def reversal(undos: Sequence[Undo], now: Snapshot, since: Trail | None) -> Opera
     changes = _followed(undo, now, since) if undo.text else _unmoved(undos, now)
     if undos[0].kind is Kind.CREATE:
         if undo.text and not undo.text.reads_as(text):
-            raise _moved_on(now.path)
+            raise moved_on(now.path)
         operation = matching.deletion(now.path, now.path, text)
     else:
         eol, hunks = text.eol, []
@@ -47,9 +48,11 @@ def _followed(undo: Undo, now: Snapshot, since: Trail | None) -> list[Change]:
     if left.reads_as(now.text):
         since = Trail(left)
     elif since is None:
-        since = Trail(left).followed(differences(left, now.text), GUESSED)
+        since = Trail(left).followed(*guessed(left, now.text))
     spans: list[tuple[int, int, Change | Mark]] = [(*since.reach(m), m) for m in since.marks]
-    spans += [(*_lines(left, change), change) for change in undo.changes if spans]
+    spans += [
+        (*_surroundings(left, *lines_of(left, change)), change) for change in undo.changes if spans
+    ]
     if undo.altered or any(
         _disturbs(mark, change, since, now.text)
         for _, _, items in clusters(spans)
@@ -58,7 +61,7 @@ def _followed(undo: Undo, now: Snapshot, since: Trail | None) -> list[Change]:
         for change in items
         if isinstance(change, Change)
     ):
-        raise _moved_on(now.path)
+        raise moved_on(now.path)
     moved = [Change(*since.span(start, end), data) for start, end, data in undo.changes]
     if left.endings == now.text.endings:
         return moved
@@ -66,19 +69,29 @@ def _followed(undo: Undo, now: Snapshot, since: Trail | None) -> list[Change]:
     return now.text.with_eol(Change(start, end, to_lf(data)) for start, end, data in moved)
 
 
-def _lines(text: Text, change: Change) -> tuple[int, int]:
-    """The lines that the change is in."""
-    start, end, data = change
-    first = text.line_start(text.line_at(start))
-    whole = first == start and end == text.line_start(text.line_at(end))
-    if whole and to_lf(data)[-1:] in (b"", b"\n"):
-        return start, end
-    return first, text.line_end(text.line_at(end))
+def _surroundings(text: Text, start: int, end: int) -> tuple[int, int]:
+    """Out to the nearest line on each side that is not blank."""
+
+    def is_blank(line: int) -> bool:
+        return not text.slice(text.line_start(line), text.line_end(line)).strip()
+
+    above, below = text.line_at(start) - 1, text.line_at(end)
+    if text.line_start(below) < end:
+        below += 1
+    while above > 0 and is_blank(above):
+        above -= 1
+    while below < text.last_line and is_blank(below):
+        below += 1
+    return text.line_start(max(0, above)), text.line_start(below + 1)
 
 
 def _disturbs(mark: Mark, change: Change, since: Trail, now: Text) -> bool:
-    start, end = _lines(since.base, change)
+    start, end = lines_of(since.base, change)
     first, last = since.reach(mark)
+    if mark.by == GUESSED:  # A diff pairs any equal lines; only their neighbours tell them apart.
+        above, below = _surroundings(since.base, start, end)
+        if mark.start < below and above < mark.end:
+            return True
     if start == end:
         return first <= start <= last
     if mark.start < end and start < mark.end:
@@ -98,7 +111,7 @@ def _unmoved(undos: Sequence[Undo], now: Snapshot) -> list[Change]:
     text, trail = now.text, Trail(now.text)
     for undo in reversed(undos):
         if text.digest != undo.digest:
-            raise _moved_on(now.path)
+            raise moved_on(now.path)
         text, trail = text.replace(undo.changes), trail.followed(undo.changes, REPORTED)
     if len(now.text.endings) != 1 and any(b"\n" in mark.data for mark in trail.marks):
         raise Refusal(
@@ -115,11 +128,11 @@ def _respelled(undo: Undo, now: Snapshot, changes: list[Change]) -> bytes | None
         return None
     original = DiskFile(undo.data, now.disk.configured).text
     if original.raw_digest != now.text.replace(changes).raw_digest:
-        raise _moved_on(now.path)
+        raise moved_on(now.path)
     return undo.data
 
 
-def _moved_on(path: str) -> Refusal:
+def moved_on(path: str) -> Refusal:
     return Refusal(
         "stale_version",
         f"{path} has changed where this edit was made, so reverting it could erase later work. "

@@ -35,9 +35,10 @@ def targets_of(edits: list[Edit], rules: Rules, caller: Caller, faults: Faults) 
         try:
             path = rules.admit(spelled, caller)
             moves = [edit.move_to for edit in entries.values() if edit.move_to]
+            _require_file_names(spelled, *moves)
             if moves or any(edit.delete for edit in entries.values()):
                 _require_no_link(rules, spelled, *moves)
-            move_to = rules.admit(moves[0], caller) if moves else ""
+            move_to = _admitted_target(rules, moves[0], caller) if moves else ""
         except Refusal as refusal:
             faults.add(list(entries), spelled, refusal)
             continue
@@ -63,8 +64,21 @@ def targets_of(edits: list[Edit], rules: Rules, caller: Caller, faults: Faults) 
     return sound
 
 
+def _admitted_target(rules: Rules, spelled: str, caller: Caller) -> str:
+    try:
+        return rules.admit(spelled, caller)
+    except Refusal as refusal:
+        raise Refusal(refusal.code, refusal.message.replace("file_path", "move_to")) from None
+
+
 def _only_replaces(edit: Edit) -> bool:
     return edit.old_string is not None and not edit.move_to
+
+
+def _require_file_names(*spellings: str) -> None:
+    for spelled in spellings:
+        if os.path.basename(spelled) in ("", os.curdir, os.pardir):
+            raise Refusal("not_text", f"{spelled} names a folder. Add the name of the file.")
 
 
 def _require_no_link(rules: Rules, *spellings: str) -> None:

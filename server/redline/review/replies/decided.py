@@ -133,7 +133,9 @@ def _report(proposal: Proposal, file: FileOutcome, versions: Versions) -> tuple[
     if now is None:
         return {}, [READ_AGAIN]
     if file.did(Kind.DELETE):
-        return {"deleted": "yes"}, []
+        return {"deleted": "yes"}, [
+            "Another file has its name now."
+        ] if now.exists and operation.path == operation.origin else []
     if not now.exists:
         return {}, [] if operation.kind is Kind.CREATE else ["The file no longer exists."]
     room = diff_room(proposal.caller, len(proposal.operations))
@@ -142,7 +144,7 @@ def _report(proposal: Proposal, file: FileOutcome, versions: Versions) -> tuple[
     if operation.path != operation.origin:
         fields["moved_to"] = operation.path
         if not (file.did(Kind.MOVE) and operation.path == operation.target):
-            said.append(f"The developer has moved the file to {operation.path}.")
+            said.append(f"The file has since been moved to {operation.path}.")
     if file.applied:
         fields["saved"] = yes_no(file.on_disk is not OnDisk.LACKS)
         if file.on_disk is OnDisk.LACKS:
