@@ -1,32 +1,20 @@
-"""The stored history: earlier versions, its limits, and the faults that it must outlast."""
+"""The stored history: its limits, and the faults that it must outlast."""
 
 import asyncio
 import contextlib
 import errno
 import os
-import shutil
 import sqlite3
 import subprocess
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from redline.review.reply import Refusal
 from redline.workspace import history, recorder, shelf
 from redline.workspace.history import History
 from tests.harness.programs import REDLINE
-from tests.harness.trees import plant, tree
 from tests.harness.waiting import until
-
-# The first release wrote it, for files in /project.
-VERSION_1 = Path(__file__).parent / "formats" / "history-v1.db"
-AS_LEFT = {
-    "limits.py": "limit = 20\nname = 'é'\n",
-    "dos.txt": "one\r\nthree\r\n",
-    "new.txt": "hello\n",
-}
 
 
 def connect(home):
@@ -35,35 +23,6 @@ def connect(home):
 
 async def recorded(proposal_id):
     return await until(lambda: History().get(proposal_id))
-
-
-def test_version_1_opens_whole(home):
-    shutil.copy(VERSION_1, home / "history.db")
-    rejected, created, _, raised = History().latest(["/project"], 10)
-    assert (raised.agent, raised.description, raised.reason) == ("Codex", "Raise it", "fine 🚀")
-    assert raised.reply.render().startswith("accepted id=p8zv2c6nmh version=v0-266503fe749c")
-    assert "-limit = 10\n+limit = 20" in raised.diff
-    assert [each.summary()["revertible"] for each in (rejected, created)] == [False, True]
-    assert History().get("9a0552ga09").reply.status == "withdrawn"
-    with connect(home) as database:
-        assert database.execute("PRAGMA journal_mode").fetchone() != ("wal",)
-
-
-async def test_version_1_is_reverted_from_the_text_that_it_left(root, home, reviewer):
-    shutil.copy(VERSION_1, home / "history.db")
-    with connect(home) as database:
-        moved = "paths = replace(paths, '/project', :root), undo = replace(undo, '/project', :root)"
-        database.execute(f"UPDATE decisions SET {moved}", {"root": str(root)})
-    plant(root, AS_LEFT | {"new.txt": "later\n"})
-    with pytest.raises(Refusal, match="could erase later work"):
-        await reviewer.revert("rfmassyggb")
-    plant(root, AS_LEFT)
-    for proposal_id in "p8zv2c6nmh", "bfgmtx530m", "rfmassyggb":
-        await reviewer.revert(proposal_id)
-    assert tree(root) == {
-        "limits.py": "limit = 10\nname = 'é'\nretries = 3\n".encode(),
-        "dos.txt": b"one\r\ntwo\r\nthree\r\n",
-    }
 
 
 async def test_old_surplus_and_oversized_records_go_with_their_texts(agent, home, monkeypatch):

@@ -34,10 +34,11 @@ class OnDisk:
 
     async def propose_revert(self, proposal_id):
         developer = Caller("You", list(self.rules.folders))
-        ticket = await self.host.service.proposing.revert(developer, new_id(), proposal_id)
+        ticket = await self.host.service.propose_revert(developer, new_id(), proposal_id)
         return ticket.proposal.id
 
     async def revert(self, proposal_id):
         """Accepts the inverse, and gives its id."""
-        assert await self.accept(inverse := await self.propose_revert(proposal_id))
+        inverse = await self.propose_revert(proposal_id)
+        assert await self.accept(inverse)
         return inverse

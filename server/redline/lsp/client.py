@@ -10,8 +10,8 @@ from pygls.lsp.server import LanguageServer
 
 from redline.lsp.ranges import to_ranges
 from redline.lsp.wire import Json
+from redline.review.operation import Kind
 from redline.review.plan import Plan
-from redline.review.proposal import Kind
 from redline.review.reply import Refusal
 from redline.text.text import to_str
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from redline.lsp.client import EditorClient
 from redline.lsp.documents.buffers import Buffer, OnlyAccepted
 from redline.lsp.documents.freshness import MIRROR_SECONDS, Documents
+from redline.review.operation import Kind
 from redline.review.plan import Plan
-from redline.review.proposal import Kind
 from redline.review.queue import Queue
 from redline.review.reply import Code, Refusal
 from redline.review.reviewer import Unconfirmed

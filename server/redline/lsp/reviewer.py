@@ -13,18 +13,18 @@ from redline.lsp.documents.buffers import Buffer
 from redline.lsp.documents.freshness import MIRROR_SECONDS, Documents, Opened
 from redline.lsp.editing import Editing
 from redline.review.limits import MAX_FILE_BYTES, MAX_LOADED
+from redline.review.operation import Kind
 from redline.review.plan import Plan
 from redline.review.problems import Problem
-from redline.review.proposal import Kind
 from redline.review.queue import Queue
 from redline.review.reply import Refusal
 from redline.review.reviewer import Standing
-from redline.review.snapshot import Snapshot, required
+from redline.review.snapshot import Found, Snapshot, required
 from redline.text.text import Text
 from redline.workspace.disk import too_large
 from redline.workspace.fence import Fence
 from redline.workspace.locker import Locker
-from redline.workspace.reviewer import DiskReviewer, Found, of_text
+from redline.workspace.reviewer import DiskReviewer, of_text
 
 _TYPING = "the buffer also holds the developer's unsaved typing. Ask them to save it."
 

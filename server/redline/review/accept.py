@@ -9,19 +9,10 @@ from redline.review.calls import new_id
 from redline.review.context import Context, computed
 from redline.review.draft.reversal import reversal
 from redline.review.limits import MAX_LOADED
+from redline.review.operation import HUNK_WEIGHT, Amendment, Hunk, Kind, Operation, State, rule
 from redline.review.plan import Plan, plan_for
 from redline.review.problems import Reading
-from redline.review.proposal import (
-    Amendment,
-    Hunk,
-    Intent,
-    Kind,
-    Operation,
-    Proposal,
-    State,
-    paths_of,
-    rule,
-)
+from redline.review.proposal import Intent, Proposal, paths_of
 from redline.review.reply import Refusal
 from redline.review.reviewer import Unconfirmed
 from redline.review.snapshot import required
@@ -167,7 +158,9 @@ class Accept:
             return plans
 
         try:
-            return await computed(sum(500 * len(hunks) for hunks in remaining.values()), plan_all)
+            return await computed(
+                sum(HUNK_WEIGHT * len(hunks) for hunks in remaining.values()), plan_all
+            )
         except Exception:
             if all(operation.text is text for operation, text in texts.items()):
                 raise

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from redline.review import notices
 from redline.review.context import Context, computed
 from redline.review.limits import MAX_LOADED, MAX_PENDING
+from redline.review.operation import Kind, Operation
 from redline.review.outcome import Outcome, outcome_of
 from redline.review.problems import Problem, Reading, findings
-from redline.review.proposal import Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.recent import Recent
 from redline.review.recording import record_of
 from redline.review.replies.decided import decided

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from redline.review.calls import Caller
 from redline.review.locks import Locks
-from redline.review.proposal import Kind, Operation
+from redline.review.operation import Kind, Operation
 from redline.review.queue import Queue
 from redline.review.reply import Refusal
 from redline.review.reviewer import Reviewer
-from redline.review.snapshot import Snapshot
+from redline.review.snapshot import Found, Snapshot
 from redline.review.stores import Records, Shelf
 from redline.review.timeline import Moment
 from redline.review.versions import Versions
@@ -51,7 +51,7 @@ class Context:
         if not task.cancelled() and (error := task.exception()):
             logger.error("unexpected error", exc_info=error)
 
-    def see(self, found: dict[str, Snapshot | Refusal]) -> dict[str, Moment]:
+    def see(self, found: Found) -> dict[str, Moment]:
         snapshots = (each for each in found.values() if isinstance(each, Snapshot))
         return {snapshot.path: self.queue.see(snapshot) for snapshot in snapshots}
 

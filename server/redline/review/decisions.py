@@ -8,8 +8,9 @@ from redline.review.accept import Accept, Choice, OutOfDate, Restless, unfinishe
 from redline.review.closing import Closing
 from redline.review.context import Context
 from redline.review.locks import Hold
+from redline.review.operation import Hunk, Operation, rule
 from redline.review.plan import Plan
-from redline.review.proposal import Hunk, Operation, Proposal, paths_of, rule
+from redline.review.proposal import Proposal, paths_of
 from redline.review.reply import as_refusal
 from redline.review.reviewer import Unconfirmed
 from redline.review.saving import save

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from redline.review.operation import Operation, ends_match, rule
 from redline.review.pieces import Piece
 from redline.review.plan import Plan
-from redline.review.proposal import Operation, ends_match, rule
 from redline.text.change import clusters
 from redline.text.diff import differences
 from redline.text.text import Text

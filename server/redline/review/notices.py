@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from redline.review.operation import Kind, Operation
 from redline.review.outcome import Outcome
-from redline.review.proposal import Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.reply import Code, Refusal
 from redline.text.visible import label
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Literal
 
+from redline.review.operation import Hunk, Kind, Operation
 from redline.review.pieces import Piece, reconciled, resembles, survivors, whole_marks
-from redline.review.proposal import Hunk, Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.reply import Refusal, Status
 from redline.review.snapshot import Snapshot, missing
 from redline.review.versions import Versions

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from redline.review import notebook
 from redline.review.encoding import DiskFile, require_text
 from redline.review.limits import MAX_FILE_BYTES
+from redline.review.operation import Act, Amendment, Hunk, Kind, Operation
 from redline.review.pieces import Piece, claimed
-from redline.review.proposal import Act, Amendment, Hunk, Kind, Operation
 from redline.review.reply import Refusal
 from redline.review.snapshot import Snapshot
 from redline.text.change import Change, Shift, clusters, coalesce

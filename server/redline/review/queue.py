@@ -6,9 +6,10 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from redline.review.landing import Expected, beaten, expecting, landed
+from redline.review.operation import Hunk, Kind, Operation
 from redline.review.pieces import note_superseded
 from redline.review.plan import Plan
-from redline.review.proposal import Hunk, Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.snapshot import Snapshot
 from redline.review.timeline import Moment, Step, Timeline, guessed
 from redline.text.change import Change
@@ -167,11 +168,8 @@ class Queue:
     def renamed(self, old: str, new: str) -> None:
         """A file, or a folder, has been moved."""
         for proposal in self.proposals.values():
-            if [
-                each
-                for each in proposal.operations
-                if each.follow_folder(old + os.sep, new + os.sep)
-            ]:
+            folder = old + os.sep, new + os.sep
+            if sum(operation.follow_folder(*folder) for operation in proposal.operations):
                 self.on_followed(proposal, True)
         for path, timeline in list(self._timelines.items()):
             # Redline's own move may be announced again, once the old path is known to be empty.

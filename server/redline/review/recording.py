@@ -2,8 +2,8 @@
 
 import time
 
+from redline.review.operation import Kind, Operation
 from redline.review.outcome import Outcome
-from redline.review.proposal import Kind, Operation
 from redline.review.record import Record
 from redline.review.reply import Reply
 from redline.review.undo import Undo, undo_of

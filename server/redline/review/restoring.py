@@ -8,8 +8,9 @@ from redline.review.closing import Closed
 from redline.review.context import Context
 from redline.review.decisions import Decisions
 from redline.review.limits import MAX_PENDING_SECONDS
+from redline.review.operation import Act, Kind, Operation
 from redline.review.plan import pieces_of
-from redline.review.proposal import Act, Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.reply import Refusal
 from redline.review.ticket import Ticket
 from redline.text.text import Text

@@ -8,7 +8,7 @@ from redline.review.plan import Plan
 from redline.review.problems import Problem
 from redline.review.reply import Refusal
 from redline.review.settings import Settings
-from redline.review.snapshot import Snapshot
+from redline.review.snapshot import Found, Snapshot
 from redline.text.text import Text
 
 
@@ -56,7 +56,7 @@ class Reviewer(Protocol):
 
     async def snapshots(
         self, paths: Collection[str], *, load: Collection[str], checking: bool = False
-    ) -> dict[str, Snapshot | Refusal]:
+    ) -> Found:
         """Each text with every keystroke so far, checked against the disk.
 
         An editor opens the files in `load`. If `checking`, it gets its checkers ready for them.

@@ -2,8 +2,8 @@
 
 from redline.review.context import Context
 from redline.review.landing import taken_in
+from redline.review.operation import Operation
 from redline.review.pieces import claimed
-from redline.review.proposal import Operation
 from redline.review.reply import as_refusal
 from redline.review.undo import without_accepts
 from redline.text.change import Change, Shift, clusters

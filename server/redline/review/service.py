@@ -11,11 +11,12 @@ from redline.review.calls import Caller, Edit, unknown_proposal
 from redline.review.context import Context
 from redline.review.decisions import Decisions
 from redline.review.proposal import Proposal
-from redline.review.proposing import Proposing
+from redline.review.proposing import propose
 from redline.review.replies import decided
 from redline.review.replies.catch_up import catch_up, diff_room
 from redline.review.replies.page import DEFAULT_LINES, page
 from redline.review.reply import Refusal, Reply
+from redline.review.requests import Edits, Revert
 from redline.review.snapshot import required
 from redline.review.ticket import Ticket
 from redline.text.text import to_bytes
@@ -33,7 +34,6 @@ class Service:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.decisions = Decisions(context)
-        self.proposing = Proposing(context, self.decisions)
         # All that an agent's process can ask for. Deciding is not among it.
         self._methods: dict[str, Callable[..., Awaitable[Reply]]] = {
             "read": self._read,
@@ -47,6 +47,10 @@ class Service:
         """The arguments hold the call's `deadline`, and the time `until` which it may wait."""
         named = replace(caller, agent=label(caller.agent, 40))
         return await self._methods[method](named, **arguments)
+
+    async def propose_revert(self, caller: Caller, new_id: str, proposal_id: str) -> Ticket:
+        request = Revert(self.context, self.decisions, caller, new_id, proposal_id)
+        return await propose(self.context, self.decisions, request)
 
     async def _read(
         self,
@@ -88,14 +92,15 @@ class Service:
     ) -> Reply:
         async with _in_time(deadline):
             parsed = [Edit(**edit) for edit in edits]
-            ticket = await self.proposing.edit(caller, new_id, parsed, label(description))
+            request = Edits(self.context, caller, new_id, parsed, label(description))
+            ticket = await propose(self.context, self.decisions, request)
         return await self._await_new(ticket, new_id, until)
 
     async def _revert(
         self, caller: Caller, deadline: float, until: float, new_id: str, proposal_id: str
     ) -> Reply:
         async with _in_time(deadline):
-            ticket = await self.proposing.revert(caller, new_id, proposal_id)
+            ticket = await self.propose_revert(caller, new_id, proposal_id)
         return await self._await_new(ticket, new_id, until)
 
     async def _wait(

@@ -34,6 +34,9 @@ class Snapshot:
         return self
 
 
+Found = dict[str, Snapshot | Refusal]  # by path
+
+
 def missing(path: str) -> Refusal:
     return Refusal(
         "file_not_found",

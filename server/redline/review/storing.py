@@ -8,9 +8,10 @@ from base64 import b64decode, b64encode
 from typing import Any
 
 from redline.review.calls import Caller
+from redline.review.operation import Act, Amendment, Hunk, Kind, Operation
 from redline.review.pieces import Piece
 from redline.review.problems import Findings, Problem
-from redline.review.proposal import Act, Amendment, Hunk, Intent, Kind, Operation, Proposal
+from redline.review.proposal import Intent, Proposal
 from redline.review.reply import Refusal
 from redline.text.change import Change
 from redline.text.text import Text, to_lf

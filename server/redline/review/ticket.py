@@ -4,8 +4,9 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 
+from redline.review.operation import Operation
 from redline.review.problems import Reading
-from redline.review.proposal import Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.reply import Reply
 from redline.review.reviewer import Reviewer
 

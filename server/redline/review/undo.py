@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from redline.review.operation import Kind, Operation
 from redline.review.pieces import whole_marks
-from redline.review.proposal import Kind, Operation
 from redline.text.change import Change
 from redline.text.text import Text
 from redline.text.trail import PINNED

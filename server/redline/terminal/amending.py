@@ -7,8 +7,8 @@ import os
 from redline.review.accept import Choice
 from redline.review.context import Context
 from redline.review.decisions import Decisions
+from redline.review.operation import Amendment, Kind
 from redline.review.plan import proposed_text
-from redline.review.proposal import Amendment, Kind
 from redline.review.queue import Place
 from redline.terminal.keyboard import Keyboard
 from redline.text.text import Text

@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from redline.review.notices import Namer, warnings
+from redline.review.operation import Kind
 from redline.review.plan import present_text
-from redline.review.proposal import Kind
 from redline.review.queue import Place
 from redline.review.reply import counted
 from redline.text.preview import Span, preview

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterable
 
 from redline.review.encoding import DiskFile
+from redline.review.operation import Kind
 from redline.review.plan import Plan
-from redline.review.proposal import Kind
 from redline.workspace.locker import Locker
 from redline.workspace.writer import Write, finish_torn, move
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from redline.review.limits import RETENTION_SECONDS
-from redline.review.proposal import Kind
+from redline.review.operation import Kind
 from redline.review.record import Record
 from redline.review.reply import Reply
 from redline.review.undo import Undo

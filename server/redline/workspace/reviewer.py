@@ -7,14 +7,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 
 from redline.review.encoding import DiskFile, require_text
 from redline.review.limits import MAX_EDITS
+from redline.review.operation import Kind
 from redline.review.plan import Plan
 from redline.review.problems import Problem
-from redline.review.proposal import Kind
 from redline.review.queue import Queue
 from redline.review.recent import Recent
 from redline.review.reply import Refusal
 from redline.review.reviewer import Standing
-from redline.review.snapshot import Snapshot
+from redline.review.snapshot import Found, Snapshot
 from redline.text.text import Text
 from redline.workspace import disk
 from redline.workspace.batch import Batch
@@ -22,7 +22,6 @@ from redline.workspace.fence import Fence
 from redline.workspace.locker import Locker
 
 CACHED_BYTES = 16 * 2**20
-Found = dict[str, Snapshot | Refusal]
 
 
 class DiskReviewer:

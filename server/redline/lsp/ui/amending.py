@@ -8,8 +8,9 @@ from redline.bridge.host import Host
 from redline.lsp import wire
 from redline.lsp.documents.buffers import path_of
 from redline.lsp.wire import Json
+from redline.review.operation import Amendment, Operation
 from redline.review.plan import proposed_text
-from redline.review.proposal import Amendment, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.text.text import Text, to_str
 
 

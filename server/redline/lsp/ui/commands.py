@@ -40,7 +40,7 @@ def register(server: LanguageServer, editor: EditorReviewer, host: Host) -> None
     async def revert(proposal_id: str) -> Json | None:
         developer = Caller("You", list(editor.rules.folders))
         try:
-            ticket = await host.service.proposing.revert(developer, new_id(), proposal_id)
+            ticket = await host.service.propose_revert(developer, new_id(), proposal_id)
         except Refusal as refusal:
             cause = notices.cause(refusal, editor.rules.name) + "." if refusal.path else ""
             editor.tell(f"Nothing was reverted. {cause or refusal.message}")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from redline.lsp.ranges import to_ranges
 from redline.lsp.reviewer import EditorReviewer
 from redline.lsp.wire import Json
+from redline.review.operation import Hunk, Operation
 from redline.review.plan import present_text
-from redline.review.proposal import Hunk, Operation
 from redline.review.queue import Place
 from redline.text.preview import Preview, preview
 from redline.text.visible import label

@@ -13,8 +13,9 @@ from redline.lsp.reviewer import EditorReviewer
 from redline.lsp.ui.drawing import Drawn, drawn, moves_to
 from redline.lsp.wire import Json
 from redline.review import notices
+from redline.review.operation import Kind, Operation
 from redline.review.plan import present_text
-from redline.review.proposal import Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.queue import Place
 from redline.review.reply import Refusal
 from redline.text.preview import changed_lines

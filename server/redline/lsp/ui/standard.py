@@ -10,7 +10,8 @@ from redline.lsp import wire
 from redline.lsp.reviewer import EditorReviewer
 from redline.lsp.ui.drawing import Drawn, drawn
 from redline.review import notices
-from redline.review.proposal import Kind, Proposal
+from redline.review.operation import Kind
+from redline.review.proposal import Proposal
 from redline.text.visible import label
 
 MAX_HOVER_LINES = 200

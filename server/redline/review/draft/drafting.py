@@ -1,7 +1,6 @@
 """Checks a call's entries against the current texts, and drafts their operations."""
 
 from codecs import BOM_UTF8
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -10,12 +9,12 @@ from redline.review.draft import matching
 from redline.review.draft.faults import Faults
 from redline.review.draft.targets import Target
 from redline.review.limits import MAX_REPLACEMENTS
+from redline.review.operation import Hunk, Match, Operation, number
 from redline.review.plan import Plan, plan_for, require_room
-from redline.review.proposal import Hunk, Match, Operation, number
 from redline.review.replies.catch_up import diff_room, stale
 from redline.review.reply import Refusal
 from redline.review.settings import Settings
-from redline.review.snapshot import Snapshot, required
+from redline.review.snapshot import Found, Snapshot, required
 from redline.review.versions import Versions, names
 from redline.text.diff import differences
 from redline.text.text import Text, to_bytes, to_lf
@@ -31,7 +30,6 @@ class Draft:
     caller: Caller
     faults: Faults
     plans: dict[Operation, Plan] = field(default_factory=dict)
-    weight: int = 0  # of the call, apart from its files
     rebased: bool = False
     carried: bool = False  # over the session's own changes
     numbered: bool = False
@@ -39,7 +37,7 @@ class Draft:
     _hunks: int = 0
     _replacements: int = 0
 
-    def fill(self, targets: list[Target], found: Mapping[str, Snapshot | Refusal]) -> None:
+    def fill(self, targets: list[Target], found: Found) -> None:
         self._room = diff_room(self.caller, max(1, len(targets)))
         for target in targets:
             try:

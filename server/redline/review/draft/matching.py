@@ -5,7 +5,7 @@ from itertools import islice
 
 from redline.review.draft import explain
 from redline.review.limits import MAX_REPLACEMENTS
-from redline.review.proposal import Hunk, Kind, Operation
+from redline.review.operation import Hunk, Kind, Operation
 from redline.review.reply import Refusal
 from redline.text.change import Change
 from redline.text.diff import places

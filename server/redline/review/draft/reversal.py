@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from redline.review.draft import matching
 from redline.review.encoding import DiskFile
-from redline.review.proposal import Hunk, Kind, Operation
+from redline.review.operation import Hunk, Kind, Operation
 from redline.review.reply import Refusal
 from redline.review.snapshot import Snapshot
 from redline.review.timeline import guessed

@@ -2,9 +2,10 @@
 
 import os
 
+from redline.review.operation import Hunk, Kind, Operation
 from redline.review.outcome import Fate, FileOutcome, OnDisk, Outcome
 from redline.review.problems import Findings
-from redline.review.proposal import Hunk, Kind, Operation, Proposal
+from redline.review.proposal import Proposal
 from redline.review.replies.catch_up import READ_AGAIN, catch_up, diff_room
 from redline.review.reply import Fields, Reply, counted, yes_no
 from redline.review.versions import Versions
