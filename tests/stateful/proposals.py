@@ -25,6 +25,7 @@ class Hunk:
     ended: set[str] = field(default_factory=set)  # If not empty, it can never land.
     doubt: bool = False
     touched: bool = False  # Its place has changed since it landed.
+    deleted_by_its_agent: bool = False  # which is what has become of its file
     optional: bool = False  # The proposal may not have this hunk at all.
 
     def __repr__(self):
@@ -47,7 +48,7 @@ class Hunk:
 
     def touched_up(self):
         """Whether it was changed after it landed, but so that it may still count as applied."""
-        return False
+        return self.landed and self.deleted_by_its_agent
 
     def applied(self):
         return self.landed and self.shown()
@@ -83,6 +84,8 @@ class Edit(Hunk):
     match: range  # the slots that the agent's old_string covers
     siblings: list["Edit"] = field(default_factory=list)  # all the hunks of that match
     amended: str | None = None
+    redoable: bool = True  # No other edit has landed in its file since it was undone.
+    follow_ups: set[str] = field(default_factory=set)  # what its own agent put there afterwards
 
     def summary(self):
         return f"slot {self.slot} in {self.match}: {self.old!r} -> {self.value!r}"
@@ -106,13 +109,17 @@ class Edit(Hunk):
         return self.fits() and all(self.file.live[slot] == expected[slot] for slot in self.match)
 
     def touched_up(self):
-        """An added line has another value, or another line stands where one was removed."""
-        whole_line = self.landed and not (self.old and self.value)
-        return whole_line and self.file.name is not None and not self.fits()
+        """Its own agent went on from it, or it added or removed a line and another is there."""
+        if not self.landed or self.file.name is None:
+            return super().touched_up()
+        whole_line = not (self.old and self.value)
+        return self.file.live[self.slot] in self.follow_ups or (whole_line and not self.fits())
 
     def saved(self):
         if self.shown() and self.file.disk[self.slot] == self.value:
             return {True}
+        if self.follow_ups:
+            return {True, False}
         if self.file.disk[self.slot] == self.old or (self.old and self.value):
             return {False}
         return {True, False}
@@ -158,6 +165,10 @@ class Delete(Hunk):
 
     def shown(self):
         return self.file.name is None
+
+    def touched_up(self):
+        """The file is back, which a reply must then say."""
+        return self.landed
 
     def fits(self):
         return self.file.name is not None and self.file.live == self.base

@@ -59,7 +59,7 @@ def check_outcome(world, proposal, answer):
         _check_reason(proposal, answer)
     for file, fields in _file_lines(world, proposal, answer):
         own = None if applied is None else [hunk for hunk in applied if hunk.file is file]
-        _check_file(world, proposal, file, fields, own)
+        _check_file(world, proposal, file, fields, own, answer)
 
 
 def check_shown(world, file, drawn):
@@ -159,7 +159,7 @@ def _relative(world, path):
     return os.path.relpath(path, world.editor.root).replace(os.sep, "/")
 
 
-def _check_file(world, proposal, file, fields, applied):
+def _check_file(world, proposal, file, fields, applied, answer):
     if file.name is None:  # One that could not be created is described by what took its name.
         file = next((each for each in world.project.files if each.names & file.names), file)
     if "version" in fields:
@@ -169,7 +169,11 @@ def _check_file(world, proposal, file, fields, applied):
     if applied is None:
         return
     if "deleted" in fields or any(isinstance(hunk, Delete) for hunk in applied):
-        assert (fields.get("deleted"), file.name) == ("yes", None), fields
+        assert fields.get("deleted") == "yes", fields
+        assert file.name is None or "Another file has its name now." in answer, answer
+    elif applied and file.name is None:
+        assert "saved" not in fields, fields
+        assert "The file no longer exists." in answer, answer
     elif applied:
         on_disk = {"yes": all(True in hunk.saved() for hunk in applied)}
         on_disk["no"] = any(False in hunk.saved() for hunk in applied)

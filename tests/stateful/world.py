@@ -7,7 +7,7 @@ from itertools import count
 
 from tests.stateful.content import VALUES, Content, letters
 from tests.stateful.project import File, Project
-from tests.stateful.proposals import Create, Edit, Move
+from tests.stateful.proposals import Create, Delete, Edit, Move
 
 TRUSTED = "trusted"
 AGENTS = TRUSTED, "ann", "bob", "cy"
@@ -90,12 +90,17 @@ class World:
         for (_, read), reading in self.readings.items():
             if read is file and slots:
                 reading.authors.add(author)
-        for hunk in self._hunks_in(file):
-            if isinstance(hunk, Edit) and hunk.slot in slots:
-                hunk.touched = True
-                hunk.doubt |= hunk.amended is not None
-            elif isinstance(hunk, Create) and slots:
-                hunk.touched = hunk.doubt = True
+        for proposal in self.proposals:
+            for hunk in proposal.within(file):
+                if isinstance(hunk, Edit) and landing and hunk.landed and not hunk.shown():
+                    hunk.redoable = hunk in landing
+                if isinstance(hunk, Edit) and hunk.slot in slots:
+                    hunk.touched = True
+                    hunk.doubt |= hunk.amended is not None
+                    if hunk.landed and author and author == proposal.agent:
+                        hunk.follow_ups.add(content[hunk.slot])
+                elif isinstance(hunk, Create) and slots:
+                    hunk.touched = hunk.doubt = True
         file.live = content
         for hunk in self.open_hunks():
             ours = isinstance(hunk, Edit) and hunk.file is file and hunk not in landing
@@ -106,9 +111,12 @@ class World:
     def _arrived(self, hunk):
         """By a redo, or by chance. That may count as a landing, and end the hunk's rivals."""
         hunk.file.accepted.add((hunk.slot, hunk.value))
+        redone = hunk.landed and hunk.redoable
         for other in self._hunks_in(hunk.file):
             if isinstance(other, Edit) and set(other.match) & set(hunk.match):
-                other.doubt |= not hunk.landed or other not in (hunk, *hunk.siblings)
+                other.doubt |= not redone or other not in (hunk, *hunk.siblings)
+            elif isinstance(other, Delete):
+                other.doubt = True
         hunk.landed = True
 
     def relocate(self, file, name, cause):
@@ -122,6 +130,8 @@ class World:
                 operation = isinstance(hunk, Create | Move)
                 if hunk.file is file and proposal is not cause:
                     hunk.touched = True
+                    own = proposal.agent and getattr(cause, "agent", None) == proposal.agent
+                    hunk.deleted_by_its_agent = bool(own and name is None)
                     hunk.doubt |= not follows or (operation and hunk.landed)
                 if operation and hunk.target == name and hunk.file is not file:
                     hunk.doubt = True
