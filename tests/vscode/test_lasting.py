@@ -59,6 +59,24 @@ async def test_an_amendment_that_goes_stale_is_handed_back(start, root):
     await expect(window.page.locator(".editor-instance .view-lines")).to_contain_text("my zero")
 
 
+async def test_an_amendment_follows_a_rename(start, root):
+    window, agent = await start({"f": LINES})
+    proposal = await agent.propose("f", "line 0", "zero")
+    await amend(window)
+    await window.js(
+        "const edit = new vscode.WorkspaceEdit(); edit.renameFile(uri('f'), uri('g'));"
+        "await vscode.workspace.applyEdit(edit)"
+    )
+    await window.has_tabs("g", AMENDING)
+    await window.page.get_by_role("tab", name=AMENDING).click()
+    await window.keyboard.type("own ")
+    await sees_draft(window, "my own zero")
+    await window.keyboard.press("Alt+y")
+    assert (await agent.wait(proposal)).amended == "yes"
+    assert (root / "g").read_text() == LINES.replace("line 0", "my own zero")
+    await expect(window.page.get_by_text("without being applied")).to_have_count(0)
+
+
 async def test_a_discarded_amendment_never_lands(start, root):
     window, agent = await start({"f": LINES})
     proposal = await agent.propose("f", "line 0", "zero")

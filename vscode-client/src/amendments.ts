@@ -32,7 +32,7 @@ export class Amendments implements vscode.Disposable {
     const target = { proposal, uri };
     if (this.review.file(target)?.deletes)
       return void vscode.window.showInformationMessage("A deletion cannot be amended.");
-    const right = tabFor(target) ?? (await this.drafts.create(target))?.uri;
+    const right = this.tabFor(target) ?? (await this.drafts.create(target))?.uri;
     if (!right) return;
     await this.diffs.openFile(target, [right.with({ scheme: BEFORE }), right], "amending");
   }
@@ -44,9 +44,11 @@ export class Amendments implements vscode.Disposable {
     accept: (amendments: protocol.Amendment[]) => Promise<boolean>,
   ): Promise<boolean> {
     const covers = (target?: FileTarget) =>
-      target?.proposal === id && (uri ?? target.uri) === target.uri;
+      target?.proposal === id && (!uri || this.key({ proposal: id, uri }) === this.key(target));
     // A stored draft that has no tab here must neither land unseen nor be lost.
-    const unseen = this.withoutTabs().find((each) => covers(each) && !this.shown.has(key(each)));
+    const unseen = this.withoutTabs().find(
+      (each) => covers(each) && !this.shown.has(this.key(each)),
+    );
     if (unseen) return this.open(unseen).then(() => false);
 
     const changed = [];
@@ -79,7 +81,7 @@ export class Amendments implements vscode.Disposable {
   /** Brings the tabs and the server's stored drafts into line. */
   private async follow(): Promise<void> {
     for (const target of this.withoutTabs()) {
-      if (this.shown.has(key(target))) await this.drafts.send(target, "", null);
+      if (this.shown.has(this.key(target))) await this.drafts.send(target, "", null);
     }
     await Promise.all(
       draftsIn(tabs()).map(async (uri) => {
@@ -87,7 +89,7 @@ export class Amendments implements vscode.Disposable {
         if (await this.isOver(draft)) return this.close(draft);
         await closeSpare(uri);
         if (!this.review.file(draft.target) || this.stored.has(draft)) return;
-        this.shown.add(key(draft.target));
+        this.shown.add(this.key(draft.target));
         this.stored.add(draft);
         await this.drafts.store(draft);
       }),
@@ -101,12 +103,21 @@ export class Amendments implements vscode.Disposable {
     return this.review.proposal(target.proposal)?.intact ?? !(await this.drafts.offer(target));
   }
 
+  /** It stays the same when the file is renamed. */
+  private key(target: FileTarget): string {
+    return `${target.proposal} ${this.review.file(target)?.origin ?? target.uri}`;
+  }
+
+  private tabFor(target: FileTarget): vscode.Uri | undefined {
+    return draftsIn(tabs()).find((uri) => this.key(stoodFor(uri) ?? target) === this.key(target));
+  }
+
   private withoutTabs(): FileTarget[] {
     return this.review.queue.proposals
       .flatMap(({ id, files }) =>
         files.filter(({ amending }) => amending).map(({ uri }) => ({ proposal: id, uri })),
       )
-      .filter((target) => !tabFor(target));
+      .filter((target) => !this.tabFor(target));
   }
 
   private async close(draft: Draft): Promise<void> {
@@ -144,15 +155,10 @@ async function closeSpare(uri: vscode.Uri): Promise<void> {
   await vscode.window.tabGroups.close(plain(), true);
 }
 
-const key = ({ proposal, uri }: FileTarget) => `${proposal} ${uri}`;
-
 function draftsIn(among: readonly vscode.Tab[]): vscode.Uri[] {
   const uris = among.flatMap((tab) => shownIn(tab) ?? []).filter(({ scheme }) => scheme === AMEND);
   return [...new Map(uris.map((uri) => [uri.toString(), uri])).values()];
 }
-
-const tabFor = (target: FileTarget) =>
-  draftsIn(tabs()).find((uri) => key(stoodFor(uri) ?? target) === key(target));
 
 /** VS Code evens out line endings when it loads a text. */
 const same = (a: string, b: string) => a.replace(/\r\n?/g, "\n") === b.replace(/\r\n?/g, "\n");

@@ -100,7 +100,9 @@ export class Drafts implements vscode.FileSystemProvider, vscode.Disposable {
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const text =
-      uri.scheme === BEFORE ? await currentText(targetOf(uri)) : (await this.get(uri)).saved;
+      uri.scheme === BEFORE
+        ? await currentText(this.review.current(targetOf(uri)))
+        : (await this.get(uri)).saved;
     return vscode.workspace.encode(text, { encoding: "utf8bom" });
   }
 

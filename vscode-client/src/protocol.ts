@@ -4,6 +4,8 @@ import { NotificationType, type Position, type Range, RequestType } from "vscode
 export interface PendingFile {
   uri: string;
   openAs: string[];
+  /** Its URI when it was proposed, by which the server still knows it after a rename. */
+  origin: string;
   name: string;
   creates: boolean;
   deletes: boolean;

@@ -35,7 +35,16 @@ export class Review implements vscode.Disposable {
   }
 
   file({ proposal, uri }: Target): protocol.PendingFile | undefined {
-    return this.proposal(proposal)?.files.find((file) => spellings(file).includes(uri ?? ""));
+    const files = this.proposal(proposal)?.files ?? [];
+    return (
+      files.find((file) => spellings(file).includes(uri ?? "")) ??
+      files.find(({ origin }) => origin === uri)
+    );
+  }
+
+  /** The same file, under the name that it has now. */
+  current<T extends Target>(target: T): T {
+    return { ...target, uri: this.file(target)?.uri ?? target.uri };
   }
 
   /** What a hunk does to its file as a whole, if anything. */
@@ -78,6 +87,7 @@ export class Review implements vscode.Disposable {
   private update(queue: protocol.Queue): void {
     for (const file of queue.proposals.flatMap((proposal) => proposal.files)) {
       file.uri = vscode.Uri.parse(file.uri).toString(); // The server escapes other characters.
+      file.origin = vscode.Uri.parse(file.origin).toString();
     }
     this.queue = queue;
     this.uris = new Set(queue.proposals.flatMap(({ files }) => files.flatMap(spellings)));

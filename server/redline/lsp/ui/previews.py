@@ -88,6 +88,7 @@ def _file(editor: EditorReviewer, operation: Operation) -> Json:
             added += count * len(after)
     return {
         "uri": editor.documents.uri(operation.path),
+        "origin": editor.documents.uri(operation.origin),
         "openAs": [buffer.uri for buffer in editor.buffers.all_of(operation.path)],
         "name": label(editor.rules.name(operation.path)),
         "creates": operation.kind is Kind.CREATE,
