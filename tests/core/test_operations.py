@@ -150,3 +150,13 @@ async def test_a_new_file_at_the_old_name_is_not_taken_for_the_moved_one(agent, 
     await until(lambda: not manual.queue.proposals[proposal].operations[0].exists)
     await manual.accept(proposal)
     assert (tree(root)["b.py"], (await agent.wait(proposal)).status) == (b"shim\n", "partial")
+
+
+async def test_a_file_that_is_away_blocks_its_set_without_ending_it(agent, root, manual):
+    proposal = (await agent.change(*SET, wait_seconds=0)).id
+    (root / "c.py").unlink()
+    assert not await manual.accept(proposal)
+    assert "c.py cannot be found" in manual.told[0]
+    plant(root, FILES)
+    assert await manual.accept(proposal)
+    assert tree(root) == AFTER

@@ -202,3 +202,35 @@ async def test_saved_is_about_the_hunks_that_are_still_in_the_text(editor, agent
     await editor.type("f", "typed\n")
     answer = await agent.wait(half)
     assert (answer.hunks, answer.saved) == ("1/2", "yes")
+
+
+async def test_an_amendment_that_was_undone_is_not_reported(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.open("g", TEXT)
+    proposal = await agent.propose_all(("f", "keep", "one"), ("g", "keep", "one"))
+    amendments = await amend(editor, proposal, "f", "one", "my one")
+    await editor.accept(proposal, uri=editor.uri("f"), amendments=amendments)
+    await editor.undo("f")
+    await editor.accept(proposal)
+    answer = await agent.wait(proposal)
+    assert ("amended" in answer, "disk still has the undone text" in answer) == (False, True)
+
+
+async def test_a_stale_hunk_does_not_cost_an_amendment(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "100", "10"), ("f", "keep", "kept"))
+    amendments = await amend(editor, proposal, "f", "10", "7")
+    await editor.type("f", "x", after="ke")
+    assert not await editor.accept(proposal, amendments=amendments)
+    await editor.undo("f")
+    assert await editor.accept(proposal, amendments=amendments)
+
+
+async def test_a_hunk_that_an_amendment_never_showed_does_not_land_with_it(editor, agent):
+    await editor.open("f", TEXT)
+    proposal = await agent.propose_all(("f", "100", "10"), ("f", "keep", "kept"))
+    await editor.type("f", "x", after="ke")
+    amendments = await amend(editor, proposal, "f", "10", "7")
+    await editor.undo("f")
+    assert not await editor.accept(proposal, amendments=amendments)
+    assert editor.text("f") == TEXT

@@ -53,7 +53,7 @@ async def accept(world, proposal, chosen, choice):
     with racing(world, chosen):
         applied = await world.editor.accept(proposal.id, **choice)
     was_clean = [file for file in clean if file.live == clean[file]]  # and no keystroke came
-    landed = landing.judge_accept(world, proposal, chosen)
+    landed = landing.judge_accept(world, proposal, chosen, amended="amendments" in choice)
     assert applied == bool(landed), f"the command says applied={applied}"
     if landed:
         scope = next(iter(choice), "all")

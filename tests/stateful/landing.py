@@ -18,7 +18,7 @@ def expect(chosen):
             hunk.file.accepted |= {(hunk.slot, hunk.value), (hunk.slot, hunk.new)}
 
 
-def judge_accept(world, proposal, chosen, *, killed=False):
+def judge_accept(world, proposal, chosen, *, killed=False, amended=False):
     """Returns the hunks that landed. Only a kill lets a clean choice stay pending."""
     proposal.keep_time()
     found = world.project.survey()
@@ -35,7 +35,7 @@ def judge_accept(world, proposal, chosen, *, killed=False):
         _end_rivals(world, proposal, landed, witnessed=not killed)
         _land(world, proposal, landed, found)
     elif not killed:
-        _end_as_stale(chosen)
+        _end_as_stale(chosen, amended=amended)
     elif any(hunk.maybe(STALE) for hunk in chosen):
         for hunk in chosen:
             hunk.doubt = True
@@ -65,13 +65,15 @@ def _is_in(hunk, found):
             return actual is not None and actual.name == hunk.target
 
 
-def _end_as_stale(chosen):
+def _end_as_stale(chosen, *, amended):
     doubtful = [hunk for hunk in chosen if hunk.maybe(STALE)]
     clean = [hunk for hunk in chosen if hunk.surely(PENDING)]
     assert doubtful or not clean, f"{clean} did not land"
+    if amended:  # Nothing ends, so that the developer's work is kept.
+        return
     # A missing file or a name that is taken may only block the accept.
     lost = any(h.surely(STALE) and isinstance(h, Edit) and h.file.name for h in doubtful)
-    final = lost and clean
+    final = lost and clean and all(h.file.name or isinstance(h, Create) for h in chosen)
     for hunk in clean + doubtful:
         if final and (hunk in clean or not hunk.landed):
             hunk.ended = hunk.ended or {STALE}

@@ -47,7 +47,7 @@ def recalled(record: "Record", *, unsaved: bool) -> Reply:
     with contextlib.suppress(Refusal):
         same = all(signature(status_of(path)) == then for path, then in record.signatures.items())
         saved = not unsaved and all(line.get("saved") != "no" for line in lines)
-        if record.signatures and same and saved:
+        if record.applied and record.signatures and same and saved:
             return reply
     for line in lines:
         if "saved" in line and record.signatures:

@@ -199,7 +199,7 @@ class EditorReviewer:
         if policy == "clean" and not ((bare := without()) and bare.reads_as(disk.text)):
             return _TYPING
         if disk.lossy or (buffer.text.endings and disk.text.endings - buffer.text.endings):
-            return "saving would rewrite bytes that the editor altered on loading the file."
+            return "saving would change other bytes of the file too. Ask the developer to save it."
         return ""
 
     def problems(self, path: str, *, fresh: bool) -> Awaitable[list[Problem] | None] | None:

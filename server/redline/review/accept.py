@@ -15,7 +15,7 @@ from redline.review.problems import Reading
 from redline.review.proposal import Intent, Proposal, paths_of
 from redline.review.reply import Refusal
 from redline.review.reviewer import Unconfirmed
-from redline.review.snapshot import required
+from redline.review.snapshot import missing, required
 from redline.review.undo import undo_of, without_accepts
 
 ATTEMPTS = 30  # Each is one round trip, and must fit between two keystrokes.
@@ -100,9 +100,12 @@ class Accept:
             await self._take_back()
             raise
         finally:
-            for operation in self._chosen:
+            for operation, plan in self._sent.items():
                 if not operation.unconfirmed:
                     self._queue.forget(operation)
+                    # The same text may yet come from someone else, and is then not this one's.
+                    failed = {piece for piece in plan.pieces if not piece.present}
+                    operation.pieces = [each for each in operation.pieces if each not in failed]
 
     async def _land(self, plans: dict[Operation, Plan] | None) -> None:
         for _ in range(ATTEMPTS):
@@ -141,8 +144,7 @@ class Accept:
         )
         context.see(found)
         remaining = self._remaining()
-        if any(hunk.state != "pending" for hunks in remaining.values() for hunk in hunks):
-            raise OutOfDate
+        self._require_pending(remaining)
         if not found.keys() >= set(paths_of(remaining)):  # A file was renamed meanwhile.
             return {}
         texts = {operation: operation.text for operation in remaining}
@@ -165,6 +167,19 @@ class Accept:
             if all(operation.text is text for operation, text in texts.items()):
                 raise
             return {}  # A keystroke came while the thread was reading the operations.
+
+    def _require_pending(self, remaining: dict[Operation, list[Hunk]]) -> None:
+        """A stale hunk ends the accepted ones, unless that would throw away more than a retry."""
+        stale = [o for o, hunks in remaining.items() if any(h.state != "pending" for h in hunks)]
+        for operation in stale:
+            if not (operation.exists or operation.kind is Kind.CREATE):  # as on another branch
+                raise missing(operation.path)
+        if stale and self._amendments:
+            raise Refusal("stale_version", "The text has changed meanwhile.").about(
+                stale[0].path, "has changed where one of the hunks was to go"
+            )
+        if stale:
+            raise OutOfDate
 
     @property
     def _step(self) -> int:

@@ -65,7 +65,7 @@ class Closing:
         ):
             self._reviewer.tell(notice)
         for operation in proposal.operations:
-            if operation.draft and not operation.amending_from:  # No editor has it to hand back.
+            if operation.draft and not operation.offers:  # No editor has it to hand back.
                 context.spawn(self._hand_back(operation.path, operation.draft.text.raw()))
 
     def remember(self, closed: Closed) -> None:

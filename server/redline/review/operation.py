@@ -50,6 +50,7 @@ class Amendment(NamedTuple):
 
     base: Text
     text: Text
+    unseen: tuple[int, ...] = ()  # the hunks that were stale then, and so are in neither
 
 
 @dataclass
@@ -91,7 +92,7 @@ class Operation:
     session: str | None = None  # its agent's, if that has one
     deleted_by_agent: bool = False  # by a later proposal of that session
     amended: bool = False
-    amending_from: dict[str, Text] = field(default_factory=dict)  # by digest
+    offers: dict[str, Amendment] = field(default_factory=dict)  # to amend, by their digests
     draft: Amendment | None = None  # an amendment in progress
     blocked: Refusal | None = None  # why the last accept failed
     unconfirmed: bool = False  # the editor was sent an edit, and has not shown what came of it

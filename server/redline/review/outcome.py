@@ -107,17 +107,22 @@ def _file(operation: Operation, now: Snapshot | None, versions: Versions) -> Fil
             overwritten.add(operation.whole.id)
     fates: dict[Hunk, Fate] = {}
     for hunk in operation.hunks:
-        if hunk.state == "accepted":
-            fates[hunk] = "overwritten" if hunk.id in overwritten else "applied"
+        if hunk.state == "accepted" and hunk.id not in overwritten:
+            fates[hunk] = "applied"
+        elif hunk.state == "accepted":
+            fates[hunk] = "rejected" if hunk.verdict == "rejected" else "overwritten"
         elif hunk.verdict == "undone":
             fates[hunk] = "undone" if operation.exists or hunk is operation.whole else "overwritten"
         else:
             fates[hunk] = hunk.state
     applied = [hunk for hunk, fate in fates.items() if fate == "applied"]
+    amended = operation.amended and (
+        not operation.pieces or any(piece.amended and piece.present for piece in operation.pieces)
+    )
     return FileOutcome(
         operation,
         fates,
-        bool(applied) and (operation.amended or len(lost) < len(edited)),
+        bool(applied) and (amended or len(lost) < len(edited)),
         _on_disk(operation, now, lost),
         now,
         text if own_doing and not operation.amended else _believed(operation, applied),
@@ -156,7 +161,7 @@ def _on_disk(operation: Operation, now: Snapshot | None, lost: set[Piece]) -> On
     trail = reconciled(trail, saved, copies)
     whole = whole_marks(trail, saved)
     edited = survivors(trail, saved, (c for c in copies if c.present and c.mark not in whole))
-    on_disk = OnDisk.HAS
+    on_disk, marks = OnDisk.HAS, {*operation.trail.marks, *whole}
     for piece, copy in zip(operation.pieces, copies, strict=True):
         there = copy.mark in whole or copy in edited
         if piece.superseded:
@@ -165,6 +170,6 @@ def _on_disk(operation: Operation, now: Snapshot | None, lost: set[Piece]) -> On
                 return OnDisk.LACKS
         elif piece.present and not there and piece not in lost:
             return OnDisk.LACKS
-        elif there and not piece.present:
+        elif there and (not piece.present or set(trail.near(piece.start, piece.end)) - marks):
             on_disk = OnDisk.KEEPS_UNDONE
     return on_disk

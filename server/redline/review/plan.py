@@ -77,6 +77,15 @@ def proposed_text(operation: Operation) -> Text:
     return present_text(operation).replace(edits_of(operation, operation.having("pending")))
 
 
+def offer(operation: Operation) -> Amendment:
+    """The amendment in progress, or else one that has changed nothing yet."""
+    text = proposed_text(operation)
+    unseen = tuple(hunk.id for hunk in operation.having("stale"))
+    amendment = operation.draft or Amendment(text, text, unseen)
+    operation.offers[amendment.base.digest] = amendment
+    return amendment
+
+
 def plan_for(
     operation: Operation,
     hunks: Sequence[Hunk],
@@ -143,6 +152,10 @@ def pieces_of(operation: Operation, hunks: Sequence[Hunk], step: int) -> list[Pi
 def _amended(
     operation: Operation, hunks: Sequence[Hunk], now: Snapshot, step: int, amendment: Amendment
 ) -> Plan:
+    if any(hunk.id in amendment.unseen for hunk in hunks):
+        raise Refusal("stale_version", "The amended text has changed meanwhile.").about(
+            now.path, "has a hunk that your amendment does not show"
+        )
     proposed = proposed_text(operation)
     amended = proposed.replace(proposed.with_eol(_carried(amendment, proposed, now.path)))
     changes = coalesce(differences(now.text, amended))

@@ -51,7 +51,7 @@ class Proposal:
         """Nothing in it can be pending again. What is in the text may yet be undone."""
         self.closed = True
         for hunk in self.hunks():
-            hunk.verdict = "undone" if hunk.state == "accepted" else hunk.verdict or "stale"
+            hunk.verdict = hunk.verdict or ("undone" if hunk.state == "accepted" else "stale")
 
     def has(self, state: State) -> bool:
         return any(hunk.state == state for hunk in self.hunks())

@@ -115,6 +115,8 @@ class Queue:
     def forget(self, operation: Operation) -> None:
         """Its edit is no longer on its way."""
         timeline = self._timeline(operation)
+        if timeline.exists and operation.kind is Kind.DELETE:
+            timeline.deleted_by = ""
         if timeline in self._expected and self._expected[timeline].operation is operation:
             del self._expected[timeline]
 

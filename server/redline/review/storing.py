@@ -124,7 +124,8 @@ def _resume(operation: Operation, stored: Json) -> None:
         operation.act = Act(step, source, _text(text), _bytes(data), mode, tuple(folders), done)
     operation.original = _bytes(stored["original"])
     if stored["draft"]:
-        operation.draft = Amendment(*map(_text, stored["draft"]))
+        base, draft, unseen = stored["draft"]
+        operation.draft = Amendment(_text(base), _text(draft), tuple(unseen))
     if stored["findings"]:
         ready, found = stored["findings"]
         problems = (

@@ -7,8 +7,8 @@ import os
 from redline.review.accept import Choice
 from redline.review.context import Context
 from redline.review.decisions import Decisions
-from redline.review.operation import Amendment, Kind
-from redline.review.plan import proposed_text
+from redline.review.operation import Kind
+from redline.review.plan import offer
 from redline.review.queue import Place
 from redline.terminal.keyboard import Keyboard
 from redline.text.text import Text
@@ -24,11 +24,11 @@ async def amend(context: Context, decisions: Decisions, keyboard: Keyboard, plac
     copy = recovery_path(operation.origin, f"{proposal.id}-{operation.hunks[0].id}")
     try:
         resumed = await asyncio.to_thread(os.path.exists, copy) and operation.draft is not None
-        if not (operation.draft and resumed):
-            offered = proposed_text(operation)
-            operation.draft = Amendment(offered, offered)
-            await asyncio.to_thread(write_copy, copy, operation.draft.text.raw())
-        base = operation.amending_from[operation.draft.base.digest] = operation.draft.base
+        if not resumed:
+            operation.draft = None
+        draft = operation.draft = offer(operation)
+        if not resumed:
+            await asyncio.to_thread(write_copy, copy, draft.text.raw())
         context.shelf.keep(proposal)
         written = (await asyncio.to_thread(os.stat, copy)).st_mtime_ns
         await keyboard.edit(copy)
@@ -38,7 +38,7 @@ async def amend(context: Context, decisions: Decisions, keyboard: Keyboard, plac
         return tell(f"{copy} cannot be used for the amendment: {error.strerror}.")
     if saved:
         with contextlib.suppress(UnicodeError):
-            amendment = Amendment(base, Text.of(edited.decode("utf-8-sig")))
+            amendment = draft._replace(text=Text.of(edited.decode("utf-8-sig")))
             choice = Choice(path=operation.path, amendments={operation: amendment})
             await decisions.accept(proposal, choice)
     if operation.draft and (saved or resumed):

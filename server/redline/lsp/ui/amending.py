@@ -9,7 +9,7 @@ from redline.lsp import wire
 from redline.lsp.documents.buffers import path_of
 from redline.lsp.wire import Json
 from redline.review.operation import Amendment, Operation
-from redline.review.plan import proposed_text
+from redline.review.plan import offer, proposed_text
 from redline.review.proposal import Proposal
 from redline.text.text import Text, to_str
 
@@ -24,13 +24,10 @@ def register(server: LanguageServer, host: Host) -> None:
         proposal = queue.proposals.get(params["proposal"])
         if not (proposal and (operation := operation_at(proposal, params["uri"]))):
             return None
-        base = proposed_text(operation)
-        offer = {"text": to_str(base.raw())}
-        if params.get("toAmend"):
-            if operation.draft:
-                base, offer["draft"] = operation.draft.base, to_str(operation.draft.text.raw())
-            operation.amending_from[base.digest] = base
-        return {"base": base.digest, **offer}
+        text = proposed_text(operation)
+        given = offer(operation) if params.get("toAmend") else Amendment(text, text)
+        draft = {"draft": to_str(given.text.raw())} if given is operation.draft else {}
+        return {"base": given.base.digest, "text": to_str(text.raw()), **draft}
 
     def draft(params: Json) -> None:
         proposal = queue.proposals.get(params["proposal"])
@@ -54,10 +51,6 @@ def operation_at(proposal: Proposal, uri: str) -> Operation | None:
 
 def amendment(operation: Operation, sent: Json) -> Amendment:
     """Raises KeyError if its base is not known."""
-    bases = operation.amending_from
-    if sent["base"] not in bases:  # It was given before a restart.
-        for text in (proposed_text(operation), *(operation.draft[:1] if operation.draft else ())):
-            if text.digest == sent["base"]:
-                bases[text.digest] = text
-    base = bases[sent["base"]]
-    return Amendment(base, Text.of(sent["text"]))
+    if sent["base"] not in operation.offers:  # It may have been given before a restart.
+        offer(operation)
+    return operation.offers[sent["base"]]._replace(text=Text.of(sent["text"]))

@@ -138,7 +138,9 @@ def _report(proposal: Proposal, file: FileOutcome, versions: Versions) -> tuple[
             "Another file has its name now."
         ] if now.exists and operation.path == operation.origin else []
     if not now.exists:
-        return {}, [] if operation.kind is Kind.CREATE else ["The file no longer exists."]
+        return {}, [
+            "The file no longer exists."
+        ] if operation.kind is not Kind.CREATE or operation.act else []
     room = diff_room(proposal.caller, len(proposal.operations))
     news = catch_up(versions, file.believed, now, room)
     fields, said = dict(news.fields), []
