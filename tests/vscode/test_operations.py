@@ -112,6 +112,17 @@ async def test_all_four_operations_land_around_unsaved_typing(start, root):
     await window.holds("moved", "typed " + TEXT)
 
 
+async def test_a_tab_whose_typing_was_taken_back_goes_with_its_file(start, root):
+    window, agent = await start({"f": "a\n"})
+    await window.type("f", "x")
+    await window.keyboard.press("Backspace")
+    await window.holds("f", "a\n")
+    proposal = (await agent.change(("f", {"delete": True}), wait_seconds=0)).id
+    await window.lens("Accept Deletion").click()
+    assert (await agent.wait(proposal)).deleted == "yes"
+    await window.has_tabs()
+
+
 async def test_the_keys_decide_a_move_apart_from_its_text_and_a_deletion(start, root):
     window, agent = await start({"other": "", "f": TEXT, "g": TEXT, "h": TEXT})
     proposal = await propose(

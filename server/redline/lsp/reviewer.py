@@ -135,7 +135,9 @@ class EditorReviewer:
         if plan.kind is Kind.MOVE:
             able, wanted = client.renames, now.buffered
         elif plan.kind is Kind.DELETE:
-            able, wanted = client.deletes, now.unsaved
+            # An editor keeps a tab that it calls dirty, even if the typing has been taken back.
+            buffer = self.buffers.of(now.path)
+            able, wanted = client.deletes, now.unsaved or bool(buffer and buffer.dirty)
         else:
             able, wanted = True, bool(plan.edits) and not plan.on_disk
         able &= client.checks_versions

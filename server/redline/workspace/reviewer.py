@@ -22,6 +22,7 @@ from redline.workspace.fence import Fence
 from redline.workspace.locker import Locker
 
 CACHED_BYTES = 16 * 2**20
+_UNKNOWN = (0,)  # a signature that no file has
 
 
 class DiskReviewer:
@@ -99,6 +100,8 @@ class DiskReviewer:
         if last and lazily and last.signature == signature:
             return last
         data = disk.read_bytes(path)
+        if disk.signature(disk.status_of(path)) != signature:  # It was written meanwhile.
+            signature = _UNKNOWN
         file = last.disk if last and last.disk.data == data else DiskFile(data, encoding)
         _ = file.lossy  # Decodes it here, off the event loop.
         snapshot = Snapshot(
@@ -116,7 +119,7 @@ class DiskReviewer:
     def _report(self, batch: Batch) -> None:
         for plan, file in batch.written:
             self._cache.put(
-                plan.path, Snapshot(plan.path, file.text, file, (0,)), len(file.data or b"")
+                plan.path, Snapshot(plan.path, file.text, file, _UNKNOWN), len(file.data or b"")
             )
             self._queue.written(plan.path, None if plan.kind is Kind.DELETE else plan.result)
         for path, target in batch.moved:
