@@ -148,3 +148,17 @@ async def test_the_file_that_made_a_set_stale_is_the_one_named(editor, agent):
     await agent.wait(proposal)
     await editor.settle()
     assert "dropped: g has changed" in editor.messages[-1]
+
+
+async def test_revert_takes_back_what_an_undo_left(editor, agent, root):
+    await editor.open("f", TEXT)
+    await editor.open("g", TEXT)
+    entries = ("f", RAISE), ("g", {"move_to": "h"}), ("n", {"content": "a"})
+    await editor.accept(proposal := (await agent.change(*entries, wait_seconds=0)).id)
+    await agent.wait(proposal)
+    await editor.undo("f")
+    editor.save("f")
+    await editor.rename("h", "g")
+    await editor.accept((await editor.command(wire.REVERT, proposal))["id"])
+    assert tree(root) == {"f": TEXT.encode(), "g": TEXT.encode()}
+    assert await editor.command(wire.REVERT, proposal) is None

@@ -232,11 +232,11 @@ class Accept:
             moments = {undo.path: self._queue.moment(undo.path) for undo in undos}
             found = await self._reviewer.snapshots([undo.path for undo in undos], load=())
             context.see(found)
-            operations = []
+            operations: list[Operation] = []
             for undo in undos:
                 since = moments[undo.path]
                 trail = since and self._queue.trail_since(since)
-                operations.append(reversal([undo], required(found[undo.path]), trail))
+                operations += filter(None, [reversal([undo], required(found[undo.path]), trail)])
             inverse = Proposal(new_id(), proposal.caller, "", operations, reverts=proposal.id)
             inverse.automatic, inverse.steps = True, 1
             self._queue.add(inverse)

@@ -123,7 +123,10 @@ class Revert(Request):
                 trail, deleted = self._trails.get(path), undos[-1].kind is Kind.DELETE
                 if path in record.displaced and not (trail or deleted):
                     raise moved_on(path)
-                self.draft.add(reversal(undos, snapshots[path], trail), snapshots)
+                if operation := reversal(undos, snapshots[path], trail):
+                    self.draft.add(operation, snapshots)
+            if not self.draft.plans:
+                raise Refusal("no_change", "All of that proposal has been undone already.")
         except Refusal:
             if not record.reverted_by:
                 raise

@@ -9,21 +9,28 @@ from redline.review.reply import Refusal
 from redline.review.snapshot import Snapshot
 from redline.review.timeline import guessed
 from redline.review.undo import Undo
-from redline.text.change import Change, clusters
+from redline.text.change import Change, clusters, spliced
 from redline.text.diff import lines_of
 from redline.text.text import Text, to_lf
 from redline.text.trail import GUESSED, REPORTED, Mark, Trail
 
 
-def reversal(undos: Sequence[Undo], now: Snapshot, since: Trail | None) -> Operation:
-    """`since` leads from the text that the operation left to `now`, if that was followed."""
+def reversal(undos: Sequence[Undo], now: Snapshot, since: Trail | None) -> Operation | None:
+    """`since` leads from the text that the operation left to `now`, if that was followed.
+
+    What has been undone already is left out. None means that all of it has.
+    """
     undo = undos[-1]
     if undo.kind is Kind.DELETE:
+        if now.exists and undo.text and undo.text.reads_as(now.text):
+            return None
         if now.exists or undo.text is None:
             raise moved_on(now.path)
         operation = matching.creation(now.path, now.path, undo.text.raw())
         operation.data, operation.mode = undo.data, undo.mode
         return operation
+    if undos[0].kind is Kind.CREATE and not now.exists:
+        return None
     text = now.require_file().text
     changes = _followed(undo, now, since) if undo.text else _unmoved(undos, now)
     if undos[0].kind is Kind.CREATE:
@@ -36,7 +43,10 @@ def reversal(undos: Sequence[Undo], now: Snapshot, since: Trail | None) -> Opera
             new = to_lf(raw)
             exact = None if raw == new.replace(b"\n", eol) else raw
             hunks.append(Hunk((start, end), text.slice(start, end), Change(start, end, new), exact))
-        operation = matching.operation(now.path, now.path, text, hunks, undo.source, undo.source)
+        source = "" if undo.source == now.path else undo.source
+        if not (hunks or source):
+            return None
+        operation = matching.operation(now.path, now.path, text, hunks, source, source)
         operation.data = _respelled(undo, now, changes)
     operation.prune = undo.folders
     return operation
@@ -49,9 +59,10 @@ def _followed(undo: Undo, now: Snapshot, since: Trail | None) -> list[Change]:
         since = Trail(left)
     elif since is None:
         since = Trail(left).followed(*guessed(left, now.text))
+    changes = [change for change in undo.changes if not _is_undone(change, since)]
     spans: list[tuple[int, int, Change | Mark]] = [(*since.reach(m), m) for m in since.marks]
     spans += [
-        (*_surroundings(left, *lines_of(left, change)), change) for change in undo.changes if spans
+        (*_surroundings(left, *lines_of(left, change)), change) for change in changes if spans
     ]
     if undo.altered or any(
         _disturbs(mark, change, since, now.text)
@@ -62,11 +73,24 @@ def _followed(undo: Undo, now: Snapshot, since: Trail | None) -> list[Change]:
         if isinstance(change, Change)
     ):
         raise moved_on(now.path)
-    moved = [Change(*since.span(start, end), data) for start, end, data in undo.changes]
+    moved = [Change(*since.span(start, end), data) for start, end, data in changes]
     if left.endings == now.text.endings:
         return moved
     # The file has been given other line endings since, and that is later work too.
     return now.text.with_eol(Change(start, end, to_lf(data)) for start, end, data in moved)
+
+
+def _is_undone(change: Change, since: Trail) -> bool:
+    if not since.marks:
+        return False
+    start, end = lines_of(since.base, change)
+    marks = since.near(start, end)
+    if not marks or marks[0].start < start or end < marks[-1].end:
+        return False
+    before = spliced(
+        since.base.slice(start, end), [change._replace(data=to_lf(change.data))], start
+    )
+    return since.content(start, end) == before
 
 
 def _surroundings(text: Text, start: int, end: int) -> tuple[int, int]:
