@@ -11,8 +11,8 @@ _NOT_KNOWN = "how it stood when it was decided"
 _LINE = re.compile(r"line (\d+):")
 
 
-def check_version(world, file, version):
-    """A version names one text, and a text has one version."""
+def check_version(world, file, version, *, recalled=False):
+    """A digest names one text, and a text has one digest. A recalled number may be an old one."""
     number, digest = version.removeprefix("v").split("-")
     assert world.texts.setdefault(digest, file.live) == file.live, f"{version} is not of {file}"
     assert world.digests.setdefault(file.live, digest) == digest, f"{version} is not of {file}"
@@ -20,7 +20,7 @@ def check_version(world, file, version):
     allowed = {document.version} if document else {0}
     if world.editor.uri(file.name) not in world.editor.tabs and not file.dirty:
         allowed.add(0)
-    assert int(number) in allowed, f"{version} is not the editor's version, {allowed}"
+    assert recalled or int(number) in allowed, f"{version} is not the editor's version, {allowed}"
 
 
 def check_page(world, file, answer):
@@ -164,7 +164,7 @@ def _check_file(world, proposal, file, fields, applied, answer):
         file = next((each for each in world.project.files if each.names & file.names), file)
     if "version" in fields:
         assert file.name, f"{file} has a version, but does not exist"
-        check_version(world, file, fields["version"])
+        check_version(world, file, fields["version"], recalled=proposal.archived)
         world.remember(proposal.agent, file, fields["version"])
     if applied is None:
         return
