@@ -85,7 +85,7 @@ def _standing(world, agent, file):
     while edge:
         reached |= edge
         edge = {new for old in edge for new in world.own_edits.get((agent, old), ())} - reached
-    return "either" if file.live in reached else "stale"
+    return "either" if file.live in {*reached, reading.believed} else "stale"
 
 
 async def _send(world, draft):

@@ -241,7 +241,7 @@ async def amend(world, meanwhile=None):
     if isinstance(hunk, Edit):
         hunk.amended = value
     else:
-        hunk.content = proposed.having({slot: value})
+        hunk.content, hunk.unamended = proposed.having({slot: value}), proposed
     choice = {"amendments": [{"uri": where["uri"], **draft}], "uri": where["uri"]}
     if not await accept(world, proposal, chosen, choice):
         world.seen["amendment refused"] += 1

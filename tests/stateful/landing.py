@@ -100,6 +100,8 @@ def _land(world, proposal, landed, found):
 def _carry_out(world, proposal, hunk, found):
     file = hunk.file
     if isinstance(hunk, Create):
+        if hunk.landed and found[file.tag].disk == hunk.unamended:
+            hunk.content = hunk.unamended
         # A file that was deleted with unsaved changes may come back with or without them.
         restored = proposal.reverts and found[file.tag].disk == file.disk
         file.live = file.disk = hunk.content = file.disk if restored else hunk.content

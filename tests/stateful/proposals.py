@@ -129,6 +129,7 @@ class Edit(Hunk):
 class Create(Hunk):
     target: str
     content: Content
+    unamended: Content | None = None
 
     def summary(self):
         return f"create {self.target}"

@@ -170,7 +170,8 @@ def _check_file(world, proposal, file, fields, applied, answer):
         return
     if "deleted" in fields or any(isinstance(hunk, Delete) for hunk in applied):
         assert fields.get("deleted") == "yes", fields
-        assert file.name is None or "Another file has its name now." in answer, answer
+        back = any(isinstance(h, Delete) and h.source == file.name for h in applied)
+        assert not back or "Another file has its name now." in answer, answer
     elif applied and file.name is None:
         assert "saved" not in fields, fields
         assert "The file no longer exists." in answer, answer

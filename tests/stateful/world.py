@@ -20,6 +20,7 @@ class Reading:
 
     version: str
     content: Content
+    believed: Content  # with the agent's own edits since
     authors: set[str | None] = field(default_factory=set)  # None is anyone but an agent
 
 
@@ -87,9 +88,11 @@ class World:
         slots = file.live.differences(content)
         if author:
             self.own_edits.setdefault((author, file.live), set()).add(content)
-        for (_, read), reading in self.readings.items():
+        for (agent, read), reading in self.readings.items():
             if read is file and slots:
                 reading.authors.add(author)
+                if agent == author:
+                    reading.believed = reading.believed.having({s: content[s] for s in slots})
         for proposal in self.proposals:
             for hunk in proposal.within(file):
                 if isinstance(hunk, Edit) and landing and hunk.landed and not hunk.shown():
@@ -130,6 +133,8 @@ class World:
                 operation = isinstance(hunk, Create | Move)
                 if hunk.file is file and proposal is not cause:
                     hunk.touched = True
+                    if isinstance(hunk, Delete) and hunk.landed and name is None:
+                        proposal.revertible = False  # The oracle keeps only its last text.
                     own = proposal.agent and getattr(cause, "agent", None) == proposal.agent
                     hunk.deleted_by_its_agent = bool(own and name is None)
                     hunk.doubt |= not follows or (operation and hunk.landed)
@@ -138,7 +143,7 @@ class World:
         self._keep_time()
 
     def remember(self, agent, file, version):
-        self.readings[agent, file] = Reading(version, file.live)
+        self.readings[agent, file] = Reading(version, file.live, file.live)
 
     def forget_old_proposals(self):
         closed = [proposal for proposal in self.proposals if proposal.closed]
