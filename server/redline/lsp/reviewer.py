@@ -174,6 +174,8 @@ class EditorReviewer:
         buffer = self.buffers.of(path)
         if buffer is None or not buffer.modified:
             return ""
+        if not self.client.manages_documents or self.rules.settings.save == "never":
+            return "the developer saves files themselves. Ask them to, before you run anything."
         if reason := self._reason_not_to_save(buffer, await self.documents.read(path), without):
             return reason
         if buffer.modified:
@@ -194,8 +196,6 @@ class EditorReviewer:
             return "the file changed on disk meanwhile. The developer must compare the two."
         if not buffer.modified:
             return ""
-        if not self.client.manages_documents or policy == "never":
-            return "the developer saves files themselves. Ask them to, before you run anything."
         if buffer.holds_only_accepted():
             return ""
         if policy == "clean" and not ((bare := without()) and bare.reads_as(disk.text)):

@@ -190,7 +190,8 @@ class Decisions:
                 self._queue.on_change()  # Only now, so that redrawing does not hold up a save.
             await asyncio.wait(saves)
             ticket.saves -= saves
-        if not proposal.has("pending") and any(o.unsaved_because for o in proposal.operations):
+        unsaved = any(operation.unsaved_because for operation in proposal.operations)
+        if unsaved and not (proposal.automatic or proposal.has("pending")):
             await self._up_to_date(proposal)
         if ticket.is_busy:
             return

@@ -95,6 +95,7 @@ def _file(operation: Operation, now: Snapshot | None, versions: Versions) -> Fil
     whole = whole_marks(trail, text)
     edited = [p for p in operation.pieces if p.present and not p.superseded and p.mark not in whole]
     lost = set(edited) - survivors(trail, text, edited)
+    intact = [piece for piece in operation.pieces if piece.mark in whole]
     overwritten = {each for piece in lost for each in piece.hunks}
     act, own_doing = operation.act, False
     if act and act.done and operation.whole:
@@ -123,7 +124,7 @@ def _file(operation: Operation, now: Snapshot | None, versions: Versions) -> Fil
         operation,
         fates,
         bool(applied) and (amended or len(lost) < len(edited)),
-        _on_disk(operation, now, lost),
+        _on_disk(operation, now, intact, lost),
         now,
         text if own_doing and not operation.amended else _believed(operation, applied),
     )
@@ -147,7 +148,9 @@ def _believed(operation: Operation, applied: list[Hunk]) -> Text:
     return Text.of(operation.base.lf()).replace(apart)
 
 
-def _on_disk(operation: Operation, now: Snapshot | None, lost: set[Piece]) -> OnDisk:
+def _on_disk(
+    operation: Operation, now: Snapshot | None, intact: list[Piece], lost: set[Piece]
+) -> OnDisk:
     if now is None:
         return OnDisk.UNKNOWN
     if now.disk.data is None:
@@ -155,6 +158,8 @@ def _on_disk(operation: Operation, now: Snapshot | None, lost: set[Piece]) -> On
     saved = now.disk.text
     if saved.reads_as(operation.text) or not operation.pieces:
         return OnDisk.HAS
+    if any(first.new not in saved.lf() for first in intact[:1]):  # Much quicker than a diff.
+        return OnDisk.LACKS
     copies = [replace(piece) for piece in operation.pieces]
     unsaved = differences(operation.text, saved)
     shift, trail = Shift(unsaved), operation.trail.followed(unsaved, GUESSED)
