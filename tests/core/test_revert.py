@@ -156,3 +156,11 @@ async def test_a_pending_revert_goes_stale_if_a_checkout_gets_there_first(agent,
     inverse = await reviewer.propose_revert((await agent.edit("f", "a\n\nb\n", "a\n")).id)
     file(text)
     assert (await reviewer.accept(inverse), path.read_text()) == (False, text)
+
+
+async def test_a_deleted_file_does_not_come_back_twice(agent, file, revert):
+    file("a\n")
+    await revert(proposal := (await agent.change(("f", {"delete": True}))).id)
+    await agent.change(("f", {"move_to": "g"}))
+    with pytest.raises(Refusal, match="already reverted"):
+        await revert(proposal)

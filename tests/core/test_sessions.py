@@ -1,6 +1,7 @@
 """What one conversation with an agent may take for granted."""
 
 import asyncio
+import os
 import re
 import subprocess
 
@@ -157,3 +158,13 @@ async def test_an_outcome_is_given_after_thousands_of_hunks_became_one_line(agen
     proposal = (await agent.edit("f", "old", "new", replace_all=True)).id
     file(f"[{path.read_text().replace(chr(10), ';')}]")
     assert (await agent.wait(proposal, 0)).status == "accepted"
+
+
+async def test_an_edit_that_did_not_land_makes_no_change_its_own(agent, file, monkeypatch):
+    file("a\nb\n")
+    version = await agent.version("f")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", lambda *_: os.stat("/no/such/file"))
+        assert (await agent.edit("f", "a", "A", version=version)).outcome == "write_failed"
+    file("A\nb\n")
+    assert (await agent.edit("f", "b", "B", version=version)).outcome == "stale_version"

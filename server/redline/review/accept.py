@@ -193,13 +193,12 @@ class Accept:
 
     async def _send(self, plans: dict[Operation, Plan]) -> None:
         context, proposal = self._context, self._proposal
+        authors = {
+            each: "" if each in self._amendments or proposal.reverts else proposal.caller.session
+            for each in plans
+        }
         for operation, plan in plans.items():
-            own = (
-                "" if operation in self._amendments or proposal.reverts else proposal.caller.session
-            )
-            self._queue.expect(operation, plan, own)
-            path = plan.target.path if plan.target else plan.path
-            context.versions.note_own(own, plan.snapshot, path, plan.result)
+            self._queue.expect(operation, plan, authors[operation])
             operation.draft = self._amendments.get(operation, operation.draft)
         self._sent |= plans
         if proposal.intent is None and proposal.key:
@@ -218,9 +217,12 @@ class Accept:
             if plan.edits and (asked := self._reviewer.problems(plan.path, fresh=False))
         }
         await self._reviewer.apply(list(plans.values()), proposal.caller.agent)
-        for operation, reading in before.items():
-            if plans[operation].has_landed:
-                self.readings.setdefault(operation, [reading])
+        for operation, plan in plans.items():
+            if plan.has_landed:
+                author = authors[operation]
+                context.versions.note_own(author, plan.snapshot, operation.path, plan.result)
+                if operation in before:
+                    self.readings.setdefault(operation, [before[operation]])
 
     async def _take_back(self) -> None:
         """If that fails too, the outcome says what is where."""

@@ -121,7 +121,10 @@ class Revert(Request):
         try:
             for path, undos in self._undos.items():
                 trail, deleted = self._trails.get(path), undos[-1].kind is Kind.DELETE
-                if path in record.displaced and not (trail or deleted):
+                # A deleted file that was brought back may since have gone on under another name.
+                if (deleted and record.reverted_by) or (
+                    path in record.displaced and not (trail or deleted)
+                ):
                     raise moved_on(path)
                 if operation := reversal(undos, snapshots[path], trail):
                     self.draft.add(operation, snapshots)
