@@ -19,7 +19,7 @@ async def _fall_idle(world):
         await decisions.ask(world, proposal, 0)
 
 
-async def _restart(world, name="none.txt"):
+async def _restart(world, names=("none.txt",)):
     await world.editor.restart()
     await trust(world)
     for proposal in world.proposals:
@@ -27,7 +27,8 @@ async def _restart(world, name="none.txt"):
     for reading in world.readings.values():  # Nothing stores who made an older version.
         reading.authors.add(None)
     # Proposals are back before any call is served, and no read sees a set half landed.
-    await world.agents[TRUSTED].read(name)
+    for name in names:
+        await world.agents[TRUSTED].read(name)
 
 
 async def kill_idle(world):
@@ -97,7 +98,7 @@ async def kill_accepting(world):
         await accepting
     world.seen["killed in mid-accept"] += accepting.exception() is not None
     editor.before_apply, editor.on_save = [], saving
-    await _restart(world, proposal.files[0].name or proposal.hunks[0].target)
+    await _restart(world, [getattr(hunk, "target", hunk.file.name) for hunk in proposal.hunks])
     landed = landing.judge_accept(world, proposal, proposal.hunks, killed=True)
     world.seen[f"killed accept: {'finished' if landed else 'left pending'}"] += 1
     await decisions.conclude_if_decided(world, proposal)
