@@ -234,3 +234,13 @@ async def test_a_hunk_that_an_amendment_never_showed_does_not_land_with_it(edito
     await editor.undo("f")
     assert not await editor.accept(proposal, amendments=amendments)
     assert editor.text("f") == TEXT
+
+
+async def test_a_checkout_just_after_a_save_is_not_taken_for_that_save(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.accept(proposal := await agent.propose("f", "100", "10"))
+    await editor.type("f", "typed\n")
+    editor.save("f")
+    await editor.settle()
+    editor.path("f").write_text(TEXT.replace("100", "10"))
+    assert "typed" not in await agent.wait(proposal)

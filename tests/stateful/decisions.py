@@ -263,7 +263,14 @@ async def _nothing(_world, _hunk):
 
 async def _typing(world, hunk):
     if hunk.file.name:
-        developer.keystroke(world, hunk.file)
+        slot = world.random.randrange(len(hunk.file.live.slots))
+        # Typing just what a hunk proposes is as good as redoing it, which is no rival.
+        edits = [
+            h for p in world.open_proposals() for h in p.within(hunk.file) if isinstance(h, Edit)
+        ]
+        developer.keystroke(
+            world, hunk.file, slot, avoid=[h.new for h in edits if h.slot == slot][:3]
+        )
 
 
 async def _rival(world, hunk):

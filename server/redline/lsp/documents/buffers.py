@@ -38,9 +38,10 @@ class Buffer:
     version: int
     text: Text
     # The state of the disk that the text descends from. Until the file has been read, it is the
-    # text as opened, and `opened_on` says which state of the file that is supposed to stand for.
+    # text as opened, and `opened_on` says which state of the file that is.
     base: DiskFile
     opened_on: Signature | None
+    saved_as: Signature | None = None  # the same, after a save
     unchecked: list[Text] = field(default_factory=list)  # its texts since the disk was looked at
     only_accepted: OnlyAccepted | None = None
     drifted: bool = False  # a change could not be replayed, so `text` may be wrong
@@ -114,15 +115,16 @@ class Buffers:
         disk, opened_on = file.disk, buffer.opened_on
         buffer.opened_on = None
         if opened_on != file.signature and not buffer.base.has_bytes_of(disk):
-            recent = (text for owner, text in self._recent if owner is buffer)
-            texts = buffer.text, *buffer.unchecked, *recent
+            texts = [buffer.text]
+            if buffer.saved_as in (None, file.signature):  # Else it was written after the save.
+                texts += *buffer.unchecked, *(text for of, text in self._recent if of is buffer)
             if disk.data is None or not any(map(disk.text.reads_as, texts)):
                 return False
             # What came before is history now: a checkout of it is a change like any other.
             others = [entry for entry in self._recent if entry[0] is not buffer]
             self._recent = deque(others, maxlen=RECENT_TEXTS)
             buffer.unchecked.clear()
-        buffer.base = disk
+        buffer.base, buffer.saved_as = disk, None
         return True
 
     def wake(self) -> None:

@@ -1,7 +1,6 @@
 """Keeps the buffers, and through them the queue, in step with the editor's notifications."""
 
 import asyncio
-import contextlib
 import logging
 
 from lsprotocol import types
@@ -12,7 +11,7 @@ from redline.lsp.wire import Json
 from redline.review.encoding import DiskFile
 from redline.review.queue import Queue
 from redline.review.reply import Refusal
-from redline.review.snapshot import Snapshot
+from redline.review.snapshot import Signature, Snapshot
 from redline.text.text import Text
 from redline.workspace.disk import signature, status_of
 from redline.workspace.reviewer import DiskReviewer
@@ -61,6 +60,7 @@ class Sync:
     def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
         if buffer := self._buffers.by_uri.get(params.text_document.uri):
             buffer.base, buffer.opened_on = DiskFile.showing(buffer.text), None
+            buffer.saved_as = _signature(buffer.path)
             self._glance_at_disk(buffer)
         self._buffers.wake()
 
@@ -86,10 +86,7 @@ class Sync:
         path = path_of(uri)
         if path is None:
             return None
-        buffer = Buffer(uri, path, version, text, DiskFile.showing(text), None)
-        # Here, not in a thread: it must be the state of the disk before any later message.
-        with contextlib.suppress(Refusal):
-            buffer.opened_on = signature(status_of(path))
+        buffer = Buffer(uri, path, version, text, DiskFile.showing(text), _signature(path))
         self._buffers.add(buffer)
         return buffer
 
@@ -134,3 +131,11 @@ class Sync:
                 await asyncio.sleep(GLANCE_SECONDS)
         finally:
             del self._glancing[buffer]
+
+
+def _signature(path: str) -> Signature | None:
+    """Here, not in a thread: it must be the state of the disk before any later message."""
+    try:
+        return signature(status_of(path))
+    except Refusal:
+        return None
