@@ -24,7 +24,7 @@ POLL_SECONDS = 0.5
 # stored proposals alone for this long, so that they come back where their unsaved text is.
 RELOAD_SECONDS = 10.0
 AWAY_BEATS = 6  # without a sign of life from the window, as when its connection has dropped
-THREADS = 32  # A file that hangs takes one with it.
+THREADS = 12  # A file that hangs takes one with it, and each costs memory.
 logger = logging.getLogger(__name__)
 
 

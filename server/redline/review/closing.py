@@ -115,9 +115,11 @@ class Closing:
         """Brings the operations up to date with their files."""
         context, operations = self._context, proposal.operations
         paths = [self._queue.path_of(operation) for operation in operations]
-        found = await context.look(paths, lazily=False)
         # A reply quotes the files, so the fence must still let the agent in.
-        refused = await asyncio.to_thread(context.refusals, operations, proposal.caller)
+        loop = asyncio.get_running_loop()
+        checking = loop.run_in_executor(None, context.refusals, operations, proposal.caller)
+        found = await context.look(paths, lazily=False)
+        refused = await checking
         snapshots: Snapshots = {}
         for operation in operations:
             self._queue.catch_up(operation)

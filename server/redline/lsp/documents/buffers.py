@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from redline.text.text import Text
 from redline.workspace.paths import canonical
 
 # A save writes the text as it was a moment ago, while the developer types on.
-RECENT_TEXTS = 64
+RECENT_TEXTS = 200
 
 
 def path_of(uri: str) -> str | None:
@@ -42,7 +42,6 @@ class Buffer:
     base: DiskFile
     opened_on: Signature | None
     saved_as: Signature | None = None  # the same, after a save
-    unchecked: list[Text] = field(default_factory=list)  # its texts since the disk was looked at
     only_accepted: OnlyAccepted | None = None
     drifted: bool = False  # a change could not be replayed, so `text` may be wrong
     resynced_at: int = -1
@@ -117,13 +116,12 @@ class Buffers:
         if opened_on != file.signature and not buffer.base.has_bytes_of(disk):
             texts = [buffer.text]
             if buffer.saved_as in (None, file.signature):  # Else it was written after the save.
-                texts += *buffer.unchecked, *(text for of, text in self._recent if of is buffer)
+                texts += (text for owner, text in self._recent if owner is buffer)
             if disk.data is None or not any(map(disk.text.reads_as, texts)):
                 return False
             # What came before is history now: a checkout of it is a change like any other.
             others = [entry for entry in self._recent if entry[0] is not buffer]
             self._recent = deque(others, maxlen=RECENT_TEXTS)
-            buffer.unchecked.clear()
         buffer.base, buffer.saved_as = disk, None
         return True
 

@@ -106,28 +106,25 @@ class Sync:
 
     def _moved(self, buffer: Buffer, move: Move) -> None:
         self._buffers.advance(buffer, move.after)
-        if self._glance_at_disk(buffer):
-            buffer.unchecked.append(move.after)
+        self._glance_at_disk(buffer)
         if self._buffers.of(buffer.path) is buffer:
             self._queue.follow(buffer.path, move.after, move.before, move.changes)
 
-    def _glance_at_disk(self, buffer: Buffer) -> bool:
+    def _glance_at_disk(self, buffer: Buffer) -> None:
         """A reload looks like any other change, and is recognisable only while it is recent."""
-        if served := self._disk.rules.serves(buffer.path):
+        if self._disk.rules.serves(buffer.path):
             self._due.add(buffer)
             if buffer not in self._glancing:
                 self._glancing[buffer] = asyncio.create_task(self._glance(buffer))
-        return served
 
     async def _glance(self, buffer: Buffer) -> None:
         try:
             while buffer in self._due:
                 self._due.remove(buffer)
-                path, covered, base = buffer.path, len(buffer.unchecked), buffer.base
+                path, base = buffer.path, buffer.base
                 found = (await self._disk.read([path], lazily=True))[path]
                 if isinstance(found, Snapshot) and buffer.base is base:
                     self._buffers.descends_from(buffer, found)
-                del buffer.unchecked[:covered]
                 await asyncio.sleep(GLANCE_SECONDS)
         finally:
             del self._glancing[buffer]
