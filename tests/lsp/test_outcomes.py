@@ -244,3 +244,14 @@ async def test_a_checkout_just_after_a_save_is_not_taken_for_that_save(editor, a
     await editor.settle()
     editor.path("f").write_text(TEXT.replace("100", "10"))
     assert "typed" not in await agent.wait(proposal)
+
+
+async def test_a_file_that_is_only_touched_just_after_a_save_is_no_conflict(editor, agent):
+    await editor.open("f", TEXT)
+    await editor.type("f", "saved\n")
+    editor.save("f")
+    await editor.type("f", "typed\n")
+    await editor.settle()
+    editor.path("f").touch()
+    assert await editor.accept(await agent.propose("f", "100", "10"))
+    assert "typed" in editor.text("f")

@@ -115,8 +115,10 @@ class Buffers:
         buffer.opened_on = None
         if opened_on != file.signature and not buffer.base.has_bytes_of(disk):
             texts = [buffer.text]
-            if buffer.saved_as in (None, file.signature):  # Else it was written after the save.
+            if buffer.saved_as in (None, file.signature):
                 texts += (text for owner, text in self._recent if owner is buffer)
+            else:  # Written or only touched after the save, so no earlier text counts.
+                texts.append(buffer.base.text)
             if disk.data is None or not any(map(disk.text.reads_as, texts)):
                 return False
             # What came before is history now: a checkout of it is a change like any other.
