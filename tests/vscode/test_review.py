@@ -106,18 +106,21 @@ async def test_the_reply_lists_only_new_problems(start):
     files = {"a.json": '{\n"a": 1,\n"b": oops\n}\n', "a.ts": source, "notes": "a\n"}
     _, agent = await start(files, {"redline.autoAccept": ["**"]})
 
+    async def is_checked(name, old, new):
+        """Each try is a harmless edit, until the checker has started."""
+        problems = (await agent.edit(name, old, new)).new_problems
+        assert problems in ("0", "unknown")
+        return problems == "0"
+
     # No TypeScript file has a tab, so its server starts with this edit.
-    assert (await agent.edit("a.ts", "export const old", "\nexport const old")).new_problems == "0"
+    await is_checked("a.ts", "export const old", "\nexport const old")
+    await until(lambda: is_checked("a.ts", "old:", "old: "), 60)
     wrong = "error: Type 'boolean' is not assignable to type 'number'. (ts)"
     assert (await agent.edit("a.ts", "= 1;", "= true;")).endswith(f"New problems:\nline 3: {wrong}")
     answer = await agent.write("new.ts", "export const b: number = true;\n")
     assert answer.endswith(f"New problems:\nline 1: {wrong}")
 
-    async def json_is_checked():
-        """Each try is a harmless edit, until the checker has started."""
-        return (await agent.edit("a.json", '"b":', '"b": ')).new_problems != "unknown"
-
-    await until(json_is_checked, 60)
+    await until(lambda: is_checked("a.json", '"b":', '"b": '), 60)
     answer = await agent.edit("a.json", "1,", "1")
     assert answer.endswith("New problems:\nline 3: error: Expected comma (json)")
     assert "new_problems" not in (await agent.edit("notes", "a", "b")).fields
